@@ -1,0 +1,20 @@
+"""Writes a file whole or not at all."""
+
+import os
+from pathlib import Path
+
+
+def write_atomically(contents: dict[Path, bytes]) -> None:
+    """No file is replaced until all are on disk, so a full disk leaves the earlier set as it was."""
+    drafts = {path: path.with_name(f".{path.name}.partial") for path in contents}
+    try:
+        for path, draft in drafts.items():
+            with draft.open("wb") as file:
+                file.write(contents[path])
+                file.flush()
+                os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path)
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,22 @@
+"""How torch models run on a GPU."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+
+def half_precision(device: str) -> torch.dtype:
+    """bfloat16 where the GPU has it, since it cannot overflow, else float16. On a CPU, float32."""
+    if device == "cpu":
+        return torch.float32
+    return torch.bfloat16 if torch.cuda.get_device_capability(device)[0] >= 8 else torch.float16
+
+
+@contextmanager
+def memory_errors() -> Iterator[None]:
+    """Reports a full GPU as `MemoryError`, which callers can catch without importing torch."""
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise MemoryError(str(error)) from None
