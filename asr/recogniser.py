@@ -1,0 +1,29 @@
+"""The interface that every model family implements."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from asr.audio import Wave
+from asr.transcript import Word
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """The words of one waveform, timed from its start, and an estimate of the share that are right."""
+
+    words: tuple[Word, ...]
+    confidence: float
+
+
+class Recogniser(Protocol):
+    @property
+    def piece_seconds(self) -> float:
+        """The longest waveform that it takes."""
+
+    @property
+    def may_translate(self) -> bool:
+        """Whether it can turn another language into confident English."""
+
+    def recognise(self, waves: Sequence[Wave]) -> list[Hypothesis]:
+        """Safe to call from several threads. Raises `MemoryError` when the batch is too large for the device."""

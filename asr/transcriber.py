@@ -1,0 +1,142 @@
+"""The unit of work: a batch of recordings to their transcripts."""
+
+import threading
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from concurrent.futures import CancelledError, Future
+from contextlib import closing
+
+from asr.audio import RATE, AudioError, Chunk, Recording, Source
+from asr.batcher import Batcher, Batching
+from asr.cutting import Cutter, Piece
+from asr.decoder import Decoders
+from asr.language import LanguageDetector
+from asr.models import load_recogniser
+from asr.recogniser import Hypothesis
+from asr.speech import SpeechDetector, load_silero
+from asr.transcript import Passage, Transcript, Word
+from runtime.device import core_count
+from runtime.hub import ModelFiles
+
+# Raise this when a change to `asr` changes transcripts, so that stored ones are not taken for current.
+_VERSION = 1
+
+
+def settings_key(files: ModelFiles, device: str) -> str:
+    """Everything besides the audio that a transcript depends on."""
+    return f"{files.revision} {'int8' if device == 'cpu' else 'half'} v{_VERSION}"
+
+
+class Transcriber:
+    """Call `transcribe` from `callers` threads at once to keep the recogniser busy."""
+
+    def __init__(self, files: ModelFiles, device: str) -> None:
+        cores = core_count()
+        self.callers = cores + 1 if device == "cpu" else 4 * cores
+        self.recogniser = load_recogniser(files, device, cores)
+        self.silero = load_silero()
+        self.language = LanguageDetector(cores, always=self.recogniser.may_translate)
+        self.batcher = Batcher(self.recogniser, Batching(cores) if device == "cpu" else Batching(1, 256, 1200))
+        self._decoders = Decoders()
+        self._cancelled = threading.Event()
+
+    def transcribe(self, recordings: Sequence[Recording]) -> list[Transcript | AudioError]:
+        """A file is decoded once, however many of the recordings are parts of it."""
+        listeners = [_Listener(recording, self) for recording in recordings]
+        by_source = defaultdict(list)
+        for recording, listener in zip(recordings, listeners, strict=True):
+            by_source[recording.source].append(listener)
+        for source, audience in by_source.items():
+            self._play(source, audience)
+        return [listener.result() for listener in listeners]
+
+    def cancel(self) -> None:
+        """Calls still under way end within moments, with `CancelledError`."""
+        self._cancelled.set()
+
+    def close(self) -> None:
+        self._decoders.close()
+
+    def _play(self, source: Source, audience: list["_Listener"]) -> None:
+        position = 0
+        try:
+            with closing(self._decoders.decode(source)) as chunks:
+                for chunk in chunks:
+                    if self._cancelled.is_set():
+                        raise CancelledError
+                    audience = [listener for listener in audience if listener.hear(chunk, position)]
+                    position += chunk.samples.shape[1]
+                    if not audience:
+                        break
+        except AudioError as error:
+            for listener in audience:
+                listener.error = error
+        for listener in audience:
+            listener.finish(position)
+
+
+class _Listener:
+    """Follows one recording's span and channel of a file, and sends its pieces to the recogniser."""
+
+    def __init__(self, recording: Recording, models: Transcriber) -> None:
+        self.error: AudioError | None = None
+        self._recording, self._models = recording, models
+        self._first = round(recording.start * RATE)
+        self._last = None if recording.end is None else round(recording.end * RATE)
+        self._cutter = Cutter(SpeechDetector(models.silero), models.recogniser.piece_seconds, recording.start)
+        self._pending: deque[tuple[Piece, Future[Hypothesis]]] = deque()
+        self._passages: list[Passage] = []
+        self._lost: list[tuple[float, float]] = []
+        self._end = recording.start
+
+    def hear(self, chunk: Chunk, position: int) -> bool:
+        """Takes the chunk that begins at sample `position`, and says whether it wants more."""
+        after = position + chunk.samples.shape[1]
+        first, last = max(position, self._first), after if self._last is None else min(after, self._last)
+        if first < last:
+            try:
+                wave = Chunk(chunk.samples[:, first - position : last - position], chunk.lost).mono(
+                    self._recording.channel
+                )
+            except AudioError as error:
+                self.error = error
+                return False
+            if chunk.lost:
+                self._lost.append((first / RATE, last / RATE))
+            self._send(self._cutter.feed(wave))
+        if last == self._last:
+            self.finish(last)
+        return last != self._last
+
+    def finish(self, position: int) -> None:
+        self._end = position / RATE
+        if self._first and position <= self._first:
+            self.error = self.error or AudioError(f"the start is past the recording's end, at {self._end:.1f} s")
+        if not self.error:
+            self._send(self._cutter.finish())
+
+    def result(self) -> Transcript | AudioError:
+        while self._pending:
+            self._collect()
+        return self.error or Transcript(tuple(self._passages), self._recording.start, self._end, tuple(self._lost))
+
+    def _send(self, pieces: Iterable[Piece]) -> None:
+        for piece in pieces:
+            self._pending.append((piece, self._models.batcher.submit(piece.samples)))
+            while self._pending and self._pending[0][1].done():
+                self._collect()
+
+    def _collect(self) -> None:
+        piece, future = self._pending.popleft()
+        try:
+            heard = future.result()
+        except AudioError as error:
+            self.error = error
+            return
+        place = piece.original_time
+        # A word's end is placed a moment early, lest it fall beyond a pause that was cut out.
+        words = tuple(
+            Word(word.text, place(word.start), place(max(word.start, word.end - 0.01))) for word in heard.words
+        )
+        language = self._models.language(piece.samples, piece.seconds, heard.confidence)
+        self._passages.append(Passage(words, place(0), place(piece.seconds), piece.seconds, heard.confidence, language))
