@@ -1,0 +1,58 @@
+"""Sets thresholds for your own prompts from a run on past answers.
+
+Answers with a `label` column give thresholds with a confidence bound. Unlabelled ones give an estimate.
+
+example:
+  python -m pipeline.run past_audio/ prompts.csv --out past
+  python -m pipeline.calibrate past/
+  python -m pipeline.run audio_dir/ prompts.csv --calibration calibration.json
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pipeline.cli import Parser, run_command, say
+from pipeline.defaults import FALSE_ALARM_RATE
+from runtime.errors import OfftopicError
+from runtime.files import write_atomically
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = Parser("pipeline.calibrate", __doc__)
+    add = parser.add_argument
+    add("results", type=Path, help="the results folder of a run")
+    add("--out", metavar="FILE", type=Path, default=Path("calibration.json"), help="(default: calibration.json)")
+    add(
+        "--false-alarm-rate",
+        metavar="RATE",
+        type=float,
+        default=FALSE_ALARM_RATE,
+        help=f"the share of honest answers that may be flagged (default: {FALSE_ALARM_RATE})",
+    )
+    add("--decisions", metavar="FILE", type=Path, help="reviewers' decisions, exported from report.html")
+    add("--device", default="auto", help="for scoring mismatched answers, when some have no label (default: auto)")
+    args = parser.parse_args(arguments)
+
+    from pipeline.history import calibrate_run, describe, read_history
+    from pipeline.labels import merge_decisions
+    from pipeline.results import read_run
+
+    run = read_run(args.results)
+    if args.decisions:
+        run = merge_decisions(run, args.decisions)
+        say(f"{len(run.reviewed):,} of {len(run.table.rows):,} answers were reviewed. The others count too.")
+    history = read_history(run)
+    calibration = calibrate_run(run, history, args.false_alarm_rate, args.device)
+    content = calibration.to_bytes()
+    if args.out.exists() and (args.out.is_dir() or args.out.read_bytes() != content):
+        raise OfftopicError(f"{args.out} already exists; delete it, or choose another --out")
+    args.out.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically({args.out: content})
+    for line in describe(calibration, run, history):
+        say(line)
+    say(f"Calibration: {args.out}")
+    return 0
+
+
+if __name__ == "__main__":
+    run_command(main)

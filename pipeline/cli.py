@@ -1,0 +1,52 @@
+"""What every command shares: its argument parser, its exit statuses, and safe printing."""
+
+import argparse
+import signal
+import sqlite3
+import sys
+import unicodedata
+from collections.abc import Callable
+from typing import NoReturn, TextIO
+
+from runtime.errors import OfftopicError
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a bad argument in one line."""
+
+    def __init__(self, module: str, description: str | None) -> None:
+        super().__init__(
+            f"python -m {module}", description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise OfftopicError(f"{message} (see --help)")
+
+
+def say(line: str = "", file: TextIO | None = None) -> None:
+    """Prints one line. Users' text may be in it, so anything that a terminal would act on is shown as an escape."""
+    file = file or sys.stdout
+    shown = "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in line)
+    encoding = file.encoding or "utf-8"
+    print(shown.encode(encoding, "backslashreplace").decode(encoding), file=file)
+
+
+def run_command(main: Callable[[], int]) -> NoReturn:
+    """Exits with `main`'s status, with 2 if it could not start, or with 3 if it did not finish."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(main())
+    except OfftopicError as error:
+        status, message = 2, f"error: {error}"
+    except KeyboardInterrupt:
+        status, message = 3, "Interrupted. Run the same command to resume."
+    except BrokenPipeError:
+        sys.stdout = None  # type: ignore[assignment,unused-ignore]  # the reader, such as `head`, has left
+        sys.exit(3)
+    except (OSError, MemoryError, sqlite3.Error) as error:
+        status, message = 3, f"error: {str(error) or 'out of memory'}. Mend that, and run the same command to resume."
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        status, message = 3, "error: this is a fault in offtopic. What had been finished is kept."
+    say(message, sys.stderr)
+    sys.exit(status)

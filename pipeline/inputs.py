@@ -1,0 +1,145 @@
+"""Turns the command's arguments into responses, without opening any audio."""
+
+import os
+import unicodedata
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from asr.audio import Recording
+from detector.interface import Prompt
+from detector.text import has_words
+from pipeline.folders import list_recordings, without_extension
+from pipeline.manifests import read_responses
+from pipeline.matching import match_names
+from pipeline.prompts import read_questions
+from pipeline.responses import Question, Response, unnamed
+from pipeline.tables import Table, read_table
+from runtime.errors import OfftopicError
+
+_TABLES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"}
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """`questions` are those of the prompts file, in its order. `notes` tell the user how the inputs were read."""
+
+    responses: list[Response]
+    questions: list[Question]
+    notes: list[str]
+
+
+def read_inputs(source: Path, prompts: Path | None = None, prompt: str | None = None) -> Inputs:
+    """`source` is a folder of recordings, a manifest, or one recording."""
+    if not source.exists():
+        raise OfftopicError(f"there is no folder or file at {source}")
+    if prompts and prompt is not None:
+        raise OfftopicError("give a prompts file or --prompt, not both")
+    if prompt is not None and not has_words(prompt):
+        raise OfftopicError("--prompt is empty")
+    table = read_table(prompts, ["prompt"]) if prompts else None
+    if source.is_file() and source.suffix.lower() in _TABLES:
+        inputs = _from_manifest(source, _questions(table, prompt))
+    else:
+        inputs = _from_folder(source, table, prompt)
+    if not inputs.responses:
+        raise OfftopicError(f"found nothing to screen in {source}")
+    return replace(inputs, responses=[_checked(response) for response in inputs.responses])
+
+
+def _questions(table: Table | None, prompt: str | None) -> dict[str, Question]:
+    if table is None:
+        return {} if prompt is None else {(question := unnamed(Prompt(prompt))).id: question}
+    if not table.rows:
+        raise OfftopicError(f"{table.path} has no prompts below its header")
+    return read_questions(table)
+
+
+def _from_manifest(path: Path, questions: dict[str, Question]) -> Inputs:
+    table = read_table(path, ["file", "transcript"])
+    if "prompt" not in table.columns and not questions:
+        raise OfftopicError(f"{path} has no prompt column; add one, or give a prompts file or --prompt")
+    if not {"prompt", "prompt_id"} & table.columns.keys() and len(questions) > 1:
+        raise OfftopicError(f"{path} needs a prompt_id column to choose among the prompts")
+    return Inputs(read_responses(table, questions, lambda file: _find(path.parent, file)), [*questions.values()], [])
+
+
+def _from_folder(source: Path, table: Table | None, prompt: str | None) -> Inputs:
+    folder, (files, documents) = (
+        (source, list_recordings(source)) if source.is_dir() else (source.parent, ([source.name], []))
+    )
+    documents = [name for name in documents if not (table and (folder / name).resolve() == table.path.resolve())]
+    notes = (
+        [f"Passed over {len(documents)} files that are not recordings, such as {documents[0]}."] if documents else []
+    )
+    if table and "file" in table.columns:
+        return Inputs(_listed(folder, files, table) if files else [], [], notes)
+    questions = _questions(table, prompt)
+    if not questions:
+        raise OfftopicError("recordings need prompts: give a prompts file, or --prompt TEXT")
+    if table and "prompt_id" not in table.columns and len(questions) > 1:
+        raise OfftopicError(f"{table.path} needs a prompt_id or a file column, to tell which recording answers what")
+    matches = match_names([without_extension(file) for file in files], questions)
+    for pattern, count in Counter(match.pattern for match in matches if match.pattern).most_common(5):
+        file, match = next(pair for pair in zip(files, matches, strict=True) if pair[1].pattern == pattern)
+        notes.append(f"Read {count} names as {pattern}: {file} answers prompt {match.prompt_id}.")
+    responses = [
+        Response(
+            file,
+            questions.get(match.prompt_id or ""),
+            Recording(folder / file),
+            file=file,
+            candidate=match.candidate,
+            take=match.take,
+            error=match.problem,
+        )
+        for file, match in zip(files, matches, strict=True)
+    ]
+    return Inputs(responses, [*questions.values()], notes)
+
+
+def _listed(folder: Path, files: list[str], table: Table) -> list[Response]:
+    """A `file,prompt` table is a manifest for the folder. It may leave out folders and extensions, where unique."""
+    by_name = defaultdict(set)
+    for file in files:
+        for name in (file, Path(file).name):
+            by_name[_folded(name)].add(file)
+            by_name[_folded(without_extension(name))].add(file)
+
+    def find(name: str) -> Path:
+        for path in (_find(folder, name), _find(table.path.parent, name)):
+            if os.path.isfile(path):
+                return path
+        found = sorted(by_name.get(_folded(name), []))
+        if len(found) > 1:
+            raise ValueError(f"{name} could be {found[0]} or {found[1]}; write the path below the folder")
+        return folder / (found[0] if found else name)
+
+    responses = read_responses(table, {}, find)
+    listed = {os.path.abspath(path) for r in responses if r.recording and isinstance(path := r.recording.source, Path)}
+    return responses + [
+        Response(file, None, file=file, error=f"{table.path.name} gives no prompt for this file; add a row for it")
+        for file in files
+        if os.path.abspath(folder / file) not in listed
+    ]
+
+
+def _find(folder: Path, name: str) -> Path:
+    """A manifest written on Windows or a Mac may differ from the disk in its slashes and in how accents are stored."""
+    slashed = name.replace("\\", "/")
+    spellings = [name, slashed, *(unicodedata.normalize(form, slashed) for form in ("NFC", "NFD"))]
+    if slashed[1:3] == ":/":  # another machine's drive: look for ever shorter ends of the path beside the manifest
+        parts = slashed.split("/")
+        spellings += ["/".join(parts[start:]) for start in range(1, len(parts))]
+    return next((path for spelling in spellings if os.path.isfile(path := folder / spelling)), folder / slashed)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).replace("\\", "/").casefold()
+
+
+def _checked(response: Response) -> Response:
+    source = response.recording.source if response.recording and response.text is None else None
+    if isinstance(source, Path) and not response.error and not os.path.isfile(source):
+        return replace(response, error=f"there is no file at {source}")
+    return response

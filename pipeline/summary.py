@@ -1,0 +1,37 @@
+"""What `pipeline.run` tells the user in the terminal."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pipeline.responses import Response
+from pipeline.verdicts import Status, Verdict
+
+_LISTED = 10
+
+
+def plan(responses: Sequence[Response]) -> Iterator[str]:
+    for response in responses:
+        if response.error or not response.question:
+            yield f"{response.id}: error: {response.error}"
+        else:
+            candidate = f", candidate {response.candidate}" if response.candidate else ""
+            yield f"{response.id}: prompt {response.question.id}{candidate}"
+    errors = sum(bool(response.error) for response in responses)
+    yield f"Would screen {len(responses) - errors} of {len(responses)} answers. Nothing was written."
+
+
+def summary(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    counts = Counter(verdict.status for verdict in verdicts)
+    yield f"Screened {len(verdicts)} answers: " + ", ".join(f"{counts[s]} {s}" for s in Status if counts[s])
+    flagged = sorted((v for v in verdicts if v.flagged), key=lambda v: (list(Status).index(v.status), v.score or 0))
+    width = min(max((len(verdict.response.id) for verdict in flagged[:_LISTED]), default=0), 40)
+    for verdict in flagged[:_LISTED]:
+        yield f"  {verdict.status:<11}  {verdict.response.id:<{width}}  {verdict.reason}"
+    if len(flagged) > _LISTED:
+        yield f"  and {len(flagged) - _LISTED} more"
+    judged = len(verdicts) - counts[Status.ERROR]
+    if judged >= 3 and judged - counts[Status.ON_TOPIC] >= 0.8 * judged:
+        yield (
+            "Warning: nearly everything was flagged. That usually means that answers were matched to the wrong prompts "
+            "(check with --dry-run), or that the recording equipment failed."
+        )

@@ -1,0 +1,99 @@
+"""Guards a results folder: one run at a time, and nothing that a person would miss is ever replaced."""
+
+import hashlib
+import os
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import mkdtemp
+
+from filelock import FileLock, Timeout
+
+from pipeline.results import RESULTS, RUN
+from pipeline.store import Store
+from pipeline.verdicts import Verdict
+from runtime.errors import OfftopicError
+from runtime.files import write_atomically
+
+OUTPUTS = (RESULTS, RUN)
+
+
+class Workspace:
+    def __init__(self, folder: Path, store: Store, source: Path) -> None:
+        self.folder, self.store = folder, store
+        # Relative too, so that moving the recordings and the results together is no change.
+        self._names = {ascii(str(source.resolve())), ascii(_relative(source.resolve(), folder.resolve()))}
+        self._check_unedited()
+        if (folder / RESULTS).exists() and not self._names & store.marks("source"):
+            raise OfftopicError(f"{folder} holds the results of another input; choose another --out")
+
+    def publish(self, files: dict[str, bytes], verdicts: Sequence[Verdict]) -> Path | None:
+        """Writes `OUTPUTS`. Earlier ones that cover answers which these do not are kept, at the path returned."""
+        self._check_unedited()
+        answers = set(map(_fingerprint, verdicts)) - {""}
+        kept = self._keep_earlier() if self.store.marks("answers") - answers else None
+        # Recorded first: wherever a crash comes, each file on disk is one that the store knows to be ours.
+        self.store.set_marks("written", {*self.store.marks("written"), *map(_hash, files.values())})
+        self.store.set_marks("source", self._names)
+        self.store.set_marks("answers", answers | self.store.marks("answers"))
+        write_atomically({self.folder / name: content for name, content in files.items()})
+        self.store.set_marks("answers", answers)
+        return kept
+
+    def _check_unedited(self) -> None:
+        ours = self.store.marks("written")
+        for path in self._present():
+            if _hash(path.read_bytes()) not in ours:
+                raise OfftopicError(
+                    f"{path} was edited, or written by something else, and would be replaced; "
+                    "rename it, or choose another --out"
+                )
+
+    def _keep_earlier(self) -> Path | None:
+        if not (paths := self._present()):
+            return None
+        (self.folder / "earlier").mkdir(exist_ok=True)
+        stamp = time.strftime("%Y-%m-%d_%H%M_", time.localtime(paths[0].stat().st_mtime))
+        kept = Path(mkdtemp(prefix=stamp, dir=self.folder / "earlier"))
+        shutil.copymode(self.folder, kept)
+        for path in paths:
+            shutil.copy2(path, kept)
+        return kept
+
+    def _present(self) -> list[Path]:
+        return [path for name in OUTPUTS if (path := self.folder / name).exists()]
+
+
+@contextmanager
+def open_workspace(folder: Path, source: Path) -> Iterator[Workspace]:
+    if source.is_dir() and source.resolve().is_relative_to(folder.resolve()):
+        raise OfftopicError(f"{folder} holds the recordings; give the results a folder of their own with --out")
+    lock = FileLock(folder / ".lock")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout as error:
+        raise OfftopicError(f"another run is using {folder}; wait for it, or choose another --out") from error
+    except OSError as error:
+        raise OfftopicError(f"cannot write to {folder}: {error.strerror}; choose another --out") from error
+    try:
+        with closing(Store(folder)) as store:
+            yield Workspace(folder, store, source)
+    finally:
+        lock.release()
+
+
+def _relative(path: Path, start: Path) -> str:
+    return os.path.relpath(path, start) if path.drive == start.drive else str(path)
+
+
+def _fingerprint(verdict: Verdict) -> str:
+    """Identifies an answer by its name and content. A row that failed has nothing to lose."""
+    content = verdict.audio or verdict.response.text
+    return "" if content is None else _hash(ascii((verdict.response.id, content)).encode())
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]

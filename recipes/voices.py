@@ -1,0 +1,59 @@
+"""Synthetic speech from Piper, for the examples, the tests and the experiments."""
+
+import io
+import wave
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+
+from asr.audio import RATE, Wave, wav_bytes
+from asr.decoding import decode
+from runtime.errors import OfftopicError
+
+VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
+
+
+def speak(text: str, voice: str = VOICES[0], language: str | None = None) -> Wave:
+    """Mono at `RATE`. Piper's noise is switched off, so the same text always sounds the same.
+
+    With an eSpeak `language`, the English voice is given that language's phonemes.
+    """
+    piper = _load(voice, language)
+    from piper import SynthesisConfig
+
+    out = io.BytesIO()
+    with wave.open(out, "wb") as file:
+        piper.synthesize_wav(text, file, SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.7))
+    return np.concatenate([chunk.mono() for chunk in decode(out.getvalue())])
+
+
+def save(samples: Wave, path: Path, codec: str, rate: int = RATE, container: str | None = None) -> Path:
+    """Encodes samples at `RATE`, mono or (channels, samples). The container defaults to the extension's."""
+    with av.open(io.BytesIO(wav_bytes(samples, RATE)), "r") as source, av.open(str(path), "w", container) as target:
+        stream: Any = target.add_stream(codec, rate, layout="mono" if samples.ndim == 1 else "stereo")
+        stream.bit_rate = 12_200 if "amr" in codec else 32_000
+        for frame in [*source.decode(audio=0), None]:
+            target.mux(stream.encode(frame))
+    return path
+
+
+@cache
+def _load(voice: str, language: str | None) -> Any:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        from piper import PiperVoice
+    except ImportError as error:
+        raise OfftopicError('synthetic speech needs the recipes extra: pip install ".[recipes]"') from error
+    locale, name, quality = voice.split("-")
+    stem = f"{locale[:2]}/{locale}/{name}/{quality}/{voice}.onnx"
+    paths = []
+    for file in (stem, f"{stem}.json"):
+        found = try_to_load_from_cache("rhasspy/piper-voices", file)
+        paths.append(found if isinstance(found, str) else hf_hub_download("rhasspy/piper-voices", file))
+    piper = PiperVoice.load(paths[0], paths[1])
+    piper.config.espeak_voice = language or piper.config.espeak_voice
+    return piper
