@@ -1,0 +1,1 @@
+"""Measures what recognition errors cost a detector."""
