@@ -67,7 +67,7 @@ class CtcRecogniser:
                 words.append(Word(begun.text + text, begun.start, (frame + 1) * frame_seconds))
                 in_word = True
         posterior = np.exp(frames[emitted, best[emitted]]).mean() if words else 0.0
-        return Hypothesis(tuple(words), float(np.interp(posterior, *self._scale)))
+        return Hypothesis(tuple(words), float(np.interp(posterior, *self._scale)), frames)
 
 
 def _read_vocabulary(files: ModelFiles) -> Vocabulary:

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 class CtcNetwork(nn.Module, ABC):
     @abstractmethod
-    def hot_layers(self) -> nn.Module:
-        """The part whose linear layers run in int8 on a CPU."""
+    def quantise(self) -> None:
+        """Puts its costly layers into int8, for export."""
 
     @abstractmethod
     def forward(self, waves: Tensor, lengths: Tensor | None = None) -> Tensor:
@@ -37,3 +37,11 @@ def standardise(x: Tensor, lengths: Tensor | None) -> Tensor:
         centred = (x - (x * mask).sum(2, keepdim=True) / count) * mask
         variance = (centred * centred).sum(2, keepdim=True) / (count - 1)
     return centred / (variance.sqrt() + 1e-5)
+
+
+def linear_from(weight: Tensor, bias: Tensor | None) -> nn.Linear:
+    layer = nn.Linear(weight.shape[1], weight.shape[0], bias=bias is not None, device="meta")
+    layer.weight = nn.Parameter(weight.detach())
+    if bias is not None:
+        layer.bias = nn.Parameter(bias.detach())
+    return layer

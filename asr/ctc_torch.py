@@ -12,7 +12,7 @@ from asr.ctc_network import CtcNetwork
 from asr.parakeet import Parakeet
 from asr.wav2vec2 import Wav2Vec2
 from runtime.arrays import Floats
-from runtime.export import export, quantise
+from runtime.export import export
 from runtime.precision import half_precision, memory_errors
 
 
@@ -23,7 +23,7 @@ def load_network(folder: Path) -> CtcNetwork:
 
 def export_int8(source: Path, folder: Path) -> None:
     network = load_network(source)
-    quantise(network.hot_layers())
+    network.quantise()
     export(network, [torch.zeros(1, 3 * RATE)], [1], folder / "model.onnx")
 
 

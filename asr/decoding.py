@@ -1,9 +1,8 @@
 """Turns any audio or video file into chunks, and accounts for what damage took from it."""
 
 import io
-import wave
+import struct
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -19,6 +18,8 @@ _TOO_LONG = f"the recording is longer than the limit of {MAX_HOURS} hours; split
 _SLACK = 0.5
 # These formats have no timestamps, so damage shows only as bytes that are not frames.
 _BARE_STREAMS = {"mp3", "aac"}
+_JUNK_BYTES = 4096
+_UNCOMPRESSED = {1, 3, 6, 7, 0xFFFE}  # WAV format tags: integer, float, A-law, mu-law, extensible
 
 
 def hear_warnings() -> None:
@@ -55,13 +56,18 @@ def _nameless(path: Path) -> BinaryIO:
 
 def _wav_seconds(file: BinaryIO) -> float:
     """The length in a WAV header, which FFmpeg quietly replaces when the file was cut short; else 0."""
-    seconds = 0.0
-    with suppress(wave.Error, EOFError, RuntimeError, ZeroDivisionError), wave.open(file) as header:
-        # Recorders that stream write a size of 2 or 4 GB, since they cannot go back to correct it.
-        if header.getnframes() * header.getnchannels() * header.getsampwidth() < 0x7FFF0000 - 64:
-            seconds = header.getnframes() / header.getframerate()
+    header = file.read(2**16)  # the standard library's reader refuses float and 24-bit files
     file.seek(0)
-    return seconds
+    place, bytes_a_second = 12, 0
+    while header[:4] == b"RIFF" and header[8:12] == b"WAVE" and place + 20 <= len(header):
+        name, size, encoding, rate = struct.unpack_from("<4sIH6xI", header, place)
+        if name == b"fmt " and encoding in _UNCOMPRESSED:
+            bytes_a_second = rate
+        # Recorders that stream write a size of 2 or 4 GB, since they cannot go back to correct it.
+        if name == b"data" and bytes_a_second and size < 0x7FFE0000:
+            return float(size / bytes_a_second)
+        place += 8 + size + size % 2
+    return 0.0
 
 
 def _declared_seconds(container: Any) -> float:
@@ -75,7 +81,7 @@ def _declared_seconds(container: Any) -> float:
 
 def _chunks(container: Any, promised: float) -> Iterator[Chunk]:
     converter = _Converter()
-    position = heard = 0.0
+    position = 0.0
     for frame, time, damaged in _frames(container):
         gap = time - position
         if time > MAX_HOURS * 3600 or position > MAX_HOURS * 3600:
@@ -84,15 +90,19 @@ def _chunks(container: Any, promised: float) -> Iterator[Chunk]:
             yield from converter.flush()
             yield from _silence(gap, converter.channels, lost=damaged or gap > _SLACK)
             position = time
-        yield from converter.feed(frame)
-        heard = position = position + frame.samples / frame.sample_rate
+        if frame:
+            yield from converter.feed(frame)
+            position += frame.samples / frame.sample_rate
     yield from converter.flush()
-    if promised - heard > _SLACK:
-        yield from _silence(promised - heard, converter.channels, lost=True)
+    if promised - position > _SLACK:
+        yield from _silence(promised - position, converter.channels, lost=True)
 
 
 def _frames(container: Any) -> Iterator[tuple[Any, float, bool]]:
-    """Each good frame, its time from the first, and whether something undecodable came just before it."""
+    """Each good frame, its time from the first, and whether something undecodable came just before it.
+
+    A last item with no frame marks a loss whose place is unknown.
+    """
     stream = container.streams.audio[0]
     if stream.codec_context is None:
         raise AudioError("the audio is in a codec that FFmpeg does not know; save it again as WAV or MP3")
@@ -110,7 +120,7 @@ def _frames(container: Any) -> Iterator[tuple[Any, float, bool]]:
         if bare and frames and packet.pos is not None:
             seconds = sum(frame.samples / frame.sample_rate for frame in frames)
             spanned, end_byte = packet.pos + packet.size - end_byte, packet.pos + packet.size
-            if good_seconds and (damaged or spanned > 4096):
+            if good_seconds and (damaged or spanned > _JUNK_BYTES):
                 junk_seconds += max(0, spanned * good_seconds / good_bytes - 2 * seconds)
                 damaged = True
             else:
@@ -121,6 +131,9 @@ def _frames(container: Any) -> Iterator[tuple[Any, float, bool]]:
                 time = (frame.pts - origin) * tick + junk_seconds
             yield frame, time, damaged
             damaged = False
+    # FFmpeg's AAC reader passes over junk without counting its bytes, so they show only at the end.
+    if container.format.name == "aac" and good_bytes and container.size - end_byte > _JUNK_BYTES:
+        yield None, time + (container.size - end_byte) * good_seconds / good_bytes, True
     if damaged and origin is None:
         raise AudioError("the audio is damaged from start to end")
 

@@ -14,7 +14,8 @@ from transformers import ParakeetFeatureExtractor, ParakeetForCTC
 
 from asr.audio import RATE
 from asr.ctc import PIECE_SECONDS
-from asr.ctc_network import CtcNetwork, standardise, within
+from asr.ctc_network import CtcNetwork, linear_from, standardise, within
+from runtime.export import quantise
 
 
 class Parakeet(CtcNetwork):
@@ -29,10 +30,10 @@ class Parakeet(CtcNetwork):
             self.subsampling = encoder.subsampling.layers
             self.project = _scaled(encoder.subsampling.linear, encoder.input_scale)
             self.blocks = nn.ModuleList(_Block(layer, positions) for layer in encoder.layers)
-            self.head = _linear(model.ctc_head.weight[..., 0], model.ctc_head.bias)
+            self.head = linear_from(model.ctc_head.weight[..., 0], model.ctc_head.bias)
 
-    def hot_layers(self) -> nn.Module:
-        return self.blocks
+    def quantise(self) -> None:
+        quantise(self.blocks)
 
     def forward(self, waves: Tensor, lengths: Tensor | None = None) -> Tensor:
         frames = None if lengths is None else lengths // self.features.hop
@@ -92,7 +93,7 @@ class _Attention(nn.Module):
         biases = [torch.zeros(part.out_features) if part.bias is None else part.bias for part in parts]
         biases[0] = biases[0] + source.scaling * source.bias_u.flatten()
         self.norm = norm
-        self.qkv = _linear(torch.cat([part.weight for part in parts]), torch.cat(biases))
+        self.qkv = linear_from(torch.cat([part.weight for part in parts]), torch.cat(biases))
         self.position_bias = nn.Buffer(source.scaling * (source.bias_v - source.bias_u)[:, None])
         keys = source.relative_k_proj(positions).unflatten(1, (self.heads, self.width))
         self.position_keys = nn.Buffer(keys.permute(1, 2, 0).contiguous())  # (heads, width, distances, descending)
@@ -116,10 +117,10 @@ class _Convolution(nn.Module):
     def __init__(self, norm: nn.Module, source: Any) -> None:
         super().__init__()
         self.norm = norm
-        self.expand = _linear(source.pointwise_conv1.weight[..., 0], source.pointwise_conv1.bias)
+        self.expand = linear_from(source.pointwise_conv1.weight[..., 0], source.pointwise_conv1.bias)
         folded: Any = nn.utils.fuse_conv_bn_eval(source.depthwise_conv, source.norm)
         self.kernel, self.bias = nn.Buffer(folded.weight.detach()[:, :, None]), nn.Buffer(folded.bias.detach())
-        self.out = _linear(source.pointwise_conv2.weight[..., 0], source.pointwise_conv2.bias)
+        self.out = linear_from(source.pointwise_conv2.weight[..., 0], source.pointwise_conv2.bias)
 
     def forward(self, x: Tensor, mask: Tensor | None) -> Any:
         x = functional.glu(self.expand(self.norm(x)))
@@ -138,12 +139,4 @@ def _feed_forward(norm: nn.Module, source: Any) -> nn.Module:
 def _scaled(layer: nn.Linear, factor: float) -> nn.Linear:
     for parameter in layer.parameters():
         parameter.mul_(factor)
-    return layer
-
-
-def _linear(weight: Tensor, bias: Tensor | None) -> nn.Linear:
-    layer = nn.Linear(weight.shape[1], weight.shape[0], bias=bias is not None, device="meta")
-    layer.weight = nn.Parameter(weight.detach())
-    if bias is not None:
-        layer.bias = nn.Parameter(bias.detach())
     return layer

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from asr.audio import Wave
 from asr.transcript import Word
+from runtime.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Hypothesis:
 
     words: tuple[Word, ...]
     confidence: float
+    log_posteriors: Floats | None = None
 
 
 class Recogniser(Protocol):

@@ -15,6 +15,7 @@ from asr.models import load_recogniser
 from asr.recogniser import Hypothesis
 from asr.speech import SpeechDetector, load_silero
 from asr.transcript import Passage, Transcript, Word
+from runtime.arrays import Floats
 from runtime.device import core_count
 from runtime.hub import ModelFiles
 
@@ -42,13 +43,15 @@ class Transcriber:
 
     def transcribe(self, recordings: Sequence[Recording]) -> list[Transcript | AudioError]:
         """A file is decoded once, however many of the recordings are parts of it."""
-        listeners = [_Listener(recording, self) for recording in recordings]
-        by_source = defaultdict(list)
-        for recording, listener in zip(recordings, listeners, strict=True):
-            by_source[recording.source].append(listener)
-        for source, audience in by_source.items():
-            self._play(source, audience)
-        return [listener.result() for listener in listeners]
+        return [listener.result() for listener in self._listen(recordings, keep_frames=False)]
+
+    def log_posteriors(self, recordings: Sequence[Recording]) -> list[list[Floats]]:
+        """For each recording, a CTC recogniser's (frames, tokens) on each of its pieces."""
+        listeners = self._listen(recordings, keep_frames=True)
+        for listener in listeners:
+            if isinstance(error := listener.result(), AudioError):
+                raise error
+        return [listener.frames for listener in listeners]
 
     def cancel(self) -> None:
         """Calls still under way end within moments, with `CancelledError`."""
@@ -56,6 +59,15 @@ class Transcriber:
 
     def close(self) -> None:
         self._decoders.close()
+
+    def _listen(self, recordings: Sequence[Recording], keep_frames: bool) -> list["_Listener"]:
+        listeners = [_Listener(recording, self, keep_frames) for recording in recordings]
+        by_source = defaultdict(list)
+        for recording, listener in zip(recordings, listeners, strict=True):
+            by_source[recording.source].append(listener)
+        for source, audience in by_source.items():
+            self._play(source, audience)
+        return listeners
 
     def _play(self, source: Source, audience: list["_Listener"]) -> None:
         position = 0
@@ -78,7 +90,9 @@ class Transcriber:
 class _Listener:
     """Follows one recording's span and channel of a file, and sends its pieces to the recogniser."""
 
-    def __init__(self, recording: Recording, models: Transcriber) -> None:
+    def __init__(self, recording: Recording, models: Transcriber, keep_frames: bool) -> None:
+        self.frames: list[Floats] = []
+        self._keep_frames = keep_frames
         self.error: AudioError | None = None
         self._recording, self._models = recording, models
         self._first = round(recording.start * RATE)
@@ -133,6 +147,8 @@ class _Listener:
         except AudioError as error:
             self.error = error
             return
+        if self._keep_frames and heard.log_posteriors is not None:
+            self.frames.append(heard.log_posteriors)
         place = piece.original_time
         # A word's end is placed a moment early, lest it fall beyond a pause that was cut out.
         words = tuple(

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 from transformers import Wav2Vec2FeatureExtractor, Wav2Vec2ForCTC
 
-from asr.ctc_network import CtcNetwork, standardise, within
+from asr.ctc_network import CtcNetwork, linear_from, standardise, within
+from runtime.export import quantise
 
 
 class Wav2Vec2(CtcNetwork):
@@ -17,15 +18,16 @@ class Wav2Vec2(CtcNetwork):
             folder, dtype=torch.float32, use_safetensors=True, attn_implementation="eager"
         )
         self.normalise = Wav2Vec2FeatureExtractor.from_pretrained(folder).do_normalize
-        self.convolutions = model.wav2vec2.feature_extractor
+        self.first, *others = model.wav2vec2.feature_extractor.conv_layers
+        self.convolutions = nn.Sequential(*map(_Convolution, others))
         self.project = model.wav2vec2.feature_projection
         self.encoder = model.wav2vec2.encoder
         self.head = model.lm_head
         nn.utils.parametrize.remove_parametrizations(self.encoder.pos_conv_embed.conv, "weight")
 
-    def hot_layers(self) -> nn.Module:
-        layers: nn.Module = self.encoder.layers
-        return layers
+    def quantise(self) -> None:
+        quantise(self.convolutions, by_row=True)  # loud and quiet moments cannot share a scale
+        quantise(self.encoder.layers)
 
     def forward(self, waves: Tensor, lengths: Tensor | None = None) -> Tensor:
         if lengths is None:
@@ -41,4 +43,18 @@ class Wav2Vec2(CtcNetwork):
     def _frames(self, waves: Tensor) -> Any:
         if self.normalise:
             waves = standardise(waves[:, None], None)[:, 0]
-        return self.convolutions(waves.to(self.head.weight.dtype)).transpose(1, 2)
+        return self.convolutions(self.first(waves[:, None].to(self.head.weight.dtype)).transpose(1, 2))
+
+
+class _Convolution(nn.Module):
+    """A strided convolution on (batch, time, channels) as a matrix product, which int8 makes several times faster."""
+
+    def __init__(self, layer: Any) -> None:
+        super().__init__()
+        (self.kernel,), (self.stride,) = layer.conv.kernel_size, layer.conv.stride
+        self.product = linear_from(layer.conv.weight.transpose(1, 2).flatten(1), layer.conv.bias)
+        self.norm, self.activation = getattr(layer, "layer_norm", nn.Identity()), layer.activation
+
+    def forward(self, x: Tensor) -> Any:
+        taps = [x[:, tap : tap + 1 - self.kernel or None : self.stride] for tap in range(self.kernel)]
+        return self.activation(self.norm(self.product(torch.cat(taps, 2))))
