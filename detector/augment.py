@@ -18,12 +18,12 @@ def augment(answers: Sequence[Sequence[str]], random: Random) -> list[list[str]]
             # One sentence for another prompt of the batch must not carry a speech that belongs to this one.
             answer = [*random.choice(answers)[: random.randint(8, min(22, len(answer) // 4))], *answer]
         if random.random() < 0.25:
-            answer = _misheard(answer, random.uniform(0.05, 0.3), vocabulary, random)
+            answer = mishear(answer, random.uniform(0.05, 0.3), vocabulary, random)
         results.append(answer)
     return results
 
 
-def _misheard(answer: list[str], rate: float, vocabulary: list[str], random: Random) -> list[str]:
+def mishear(answer: list[str], rate: float, vocabulary: list[str], random: Random) -> list[str]:
     heard = []
     for word in answer:
         draw = random.random() / rate

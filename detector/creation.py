@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-from detector.config import CONFIG, TOKENIZER, Config, Dimensions, Encoder
+from detector.config import COHORT, CONFIG, TOKENIZER, Config, Dimensions, Encoder
 from detector.gcbia import Gcbia
 from detector.network import build_network, load_network
 from detector.vectors import read_vectors
@@ -53,8 +53,8 @@ def from_vectors(path: Path, texts: Iterable[str], folder: Path) -> Gcbia:
 
 
 def from_detector(source: Path, folder: Path) -> Gcbia:
-    """A trained detector, to be tuned further."""
+    """A trained detector, to be tuned. It keeps its cohort, since a user's few prompts would make a poor one."""
     network = load_network(source)
-    for name in (CONFIG, TOKENIZER):
+    for name in (CONFIG, TOKENIZER, *([COHORT] if Config.load(source).encoder else [])):
         shutil.copyfile(source / name, folder / name)
     return network

@@ -25,13 +25,20 @@ class Prompt:
 class Score:
     """Higher is more on-topic. `terms` are the parts that add up to it.
 
+    `rest` is the score of a long answer without its first sentence.
     The attentions, where a detector has them, hold a weight for each item of `text.split()`.
     """
 
     value: float
+    rest: float | None = None
     terms: dict[str, float] = field(default_factory=dict)
     prompt_attention: Floats | None = None
     response_attention: Floats | None = None
+
+    @property
+    def weakest(self) -> float:
+        """What a threshold is applied to: neither the whole answer nor the bulk of it may fall short."""
+        return self.value if self.rest is None else min(self.value, self.rest)
 
 
 class Scorer(Protocol):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -19,6 +20,16 @@ from runtime.arrays import Floats
 # Raise this when a change to the code changes scores, so that calibrations made before it are refused.
 _VERSION = 1
 _PROMPTS_KEPT = 1_024
+# One on-topic sentence colours the encoder's view of all that follows. So in an answer of this many words, what comes
+# after a sentence's length is also read alone, and compared with the first words.
+LONG_ANSWER, _SENTENCE, _OPENING = 55, 22, 12
+
+
+@dataclass(frozen=True)
+class _Match:
+    terms: dict[str, float]
+    on_prompt: Floats
+    on_answer: Floats
 
 
 class GcbiaScorer:
@@ -39,34 +50,52 @@ class GcbiaScorer:
             uses[words.words].append(index)
         scores = {}
         for block in self._reader.read_blocks(list(uses)):
-            crowding = {answer.text: self._cohort.crowding(answer.states) if self._cohort else 0 for answer in block}
-            jobs = [(index, answer, *self._prompt(pairs[index][0])) for answer in block for index in uses[answer.text]]
-            matches = self._reader.engine.match([(asked.keys, answer.keys) for _, answer, asked, _ in jobs])
-            for (index, answer, asked, target), (logit, on_prompt, on_answer) in zip(jobs, matches, strict=True):
-                prompt, text = pairs[index]
-                terms = {"gcbia": float(logit)}
-                if self._cohort and target:
-                    attended = np.einsum("t,td->d", on_answer, answer.states)
-                    terms |= self._cohort.terms(target, attended, crowding[answer.text])
-                origins = np.array(judged[index].origins, np.int64)
-                scores[index] = Score(
-                    sum(terms.values()),
-                    terms,
-                    _by_word(on_prompt, asked)[len(prompt.context.split()) :],
-                    np.bincount(origins, _by_word(on_answer, answer), len(text.split())).astype(np.float32),
-                )
+            indexes = [index for answer in block for index in uses[answer.text]]
+            jobs = [(pairs[index][0], answer) for answer in block for index in uses[answer.text]]
+            for index, match, rest in zip(indexes, self._match(jobs), self._rests(jobs), strict=True):
+                origins, size = np.array(judged[index].origins, np.int64), len(pairs[index][1].split())
+                on_items = np.bincount(origins, match.on_answer, size).astype(np.float32)
+                scores[index] = Score(sum(match.terms.values()), rest, match.terms, match.on_prompt, on_items)
             if progress:
                 progress(len(jobs))
         return [scores[index] for index in range(len(pairs))]
 
+    def _match(self, jobs: Sequence[tuple[Prompt, Reading]]) -> list[_Match]:
+        prompts = [self._prompt(prompt) for prompt, _ in jobs]
+        keys = [(asked.keys, answer.keys) for (asked, _), (_, answer) in zip(prompts, jobs, strict=True)]
+        crowding: dict[Text, float] = {}
+        matches = []
+        for (prompt, answer), (asked, target), outputs in zip(
+            jobs, prompts, self._reader.engine.match(keys), strict=True
+        ):
+            logit, on_prompt, on_answer = outputs
+            terms = {"gcbia": float(logit)}
+            if self._cohort and target:
+                if answer.text not in crowding:
+                    crowding[answer.text] = self._cohort.crowding(answer.states)
+                terms |= self._cohort.terms(
+                    target, np.einsum("t,td->d", on_answer, answer.states), crowding[answer.text]
+                )
+            matches.append(
+                _Match(terms, _by_word(on_prompt, asked)[len(prompt.context.split()) :], _by_word(on_answer, answer))
+            )
+        return matches
+
+    def _rests(self, jobs: Sequence[tuple[Prompt, Reading]]) -> list[float | None]:
+        """For each long answer, the score of what follows its first sentence."""
+        texts = list(dict.fromkeys(answer.text for _, answer in jobs if len(answer.text) >= LONG_ANSWER))
+        if not (self._cohort and texts):
+            return [None] * len(jobs)
+        rests = dict(zip(texts, self._reader.read([text[_SENTENCE:] for text in texts]), strict=True))
+        openings = zip(texts, self._reader.read([text[:_OPENING] for text in texts]), strict=True)
+        credit = {text: self._cohort.continuity(opening.states, rests[text].states) for text, opening in openings}
+        matches = iter(self._match([(prompt, rests[answer.text]) for prompt, answer in jobs if answer.text in rests]))
+        return [sum(next(matches).terms.values()) + credit[a.text] if a.text in rests else None for _, a in jobs]
+
     def _read_prompt(self, prompt: Prompt) -> tuple[Reading, Target | None]:
-        (asked,) = self._reader.read([wording(prompt)])
+        (asked,) = self._reader.read([(*prompt.context.split(), *prompt.text.split())])
         samples = self._reader.read([normalise(sample).words for sample in prompt.samples])
         return asked, self._cohort.target(asked.states, (s.states for s in samples)) if self._cohort else None
-
-
-def wording(prompt: Prompt) -> Text:
-    return (*prompt.context.split(), *prompt.text.split())
 
 
 def _by_word(attention: Floats, reading: Reading) -> Floats:

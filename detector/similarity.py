@@ -59,6 +59,10 @@ class Cohort:
             "samples": SHARPNESS * (float((answer - self.answer) @ target.samples) - target.neutral),
         }
 
+    def continuity(self, opening: Floats, rest: Floats) -> float:
+        """The credit, in logits, for a later part that goes on from the opening, as an honest digression does."""
+        return 0.3 + 5 * float((vector(opening) - self.answer) @ (vector(rest) - self.answer))
+
     def save(self, path: Path) -> None:
         save_file({"prompts": self.prompts.astype(np.float16), "answer": self.answer.astype(np.float16)}, path)
 

@@ -5,10 +5,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Self
 
 from detector.text import normalise
 from runtime.errors import OfftopicError
+from runtime.files import write_atomically
 
 MAX_RATE = 0.2
 _SHORT_WORDS = 10
@@ -27,44 +29,50 @@ def rank_for(rate: float, count: int) -> int:
 
 @dataclass(frozen=True)
 class Tail:
-    """The lowest of `count` honest scores, ascending."""
+    """The lowest of `count` honest scores, ascending.
+
+    Scores differ from one corpus to the next, so a threshold meant for other corpora spends only a `share` of the rate.
+    """
 
     count: int
-    lowest: tuple[float, ...]
+    lowest: Sequence[float]
+    share: float = 1.0
 
     @classmethod
-    def of(cls, scores: Sequence[float]) -> Self:
-        return cls(len(scores), tuple(sorted(scores)[: rank_for(MAX_RATE, len(scores))]))
+    def of(cls, scores: Sequence[float], share: float = 1.0) -> Self:
+        return cls(len(scores), sorted(scores)[: max(10, rank_for(MAX_RATE, len(scores)))], share)
 
     def threshold(self, rate: float) -> float:
-        rank = rank_for(rate, self.count)
-        if not rank:
-            raise OfftopicError(
-                f"a false-alarm rate of {rate:g} takes {answers_needed(rate)} honest answers to set, and this detector "
-                f"has {self.count}; use --false-alarm-rate {math.ceil(1e4 / (self.count + 1)) / 1e4:g} or more"
-            )
-        return self.lowest[rank - 1]
+        """Past the lowest score, the tail is taken to fall off exponentially."""
+        if rank := rank_for(self.share * rate, self.count):
+            return self.lowest[rank - 1]
+        scale = self.lowest[-1] - fmean(self.lowest[:-1] or self.lowest)
+        return self.lowest[0] + scale * math.log(self.share * rate * (self.count + 1))
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """Short answers score differently from the rest, so each has its own honest scores."""
+    """Short answers score differently from the rest, so each has its own tails. The rate must hold in all of them."""
 
-    long: Tail
-    short: Tail
+    long: tuple[Tail, ...]
+    short: tuple[Tail, ...]
 
     def threshold(self, rate: float, short: bool) -> float:
-        return (self.short if short else self.long).threshold(rate)
+        tails = (self.short if short else self.long) or self.long + self.short
+        return min(tail.threshold(rate) for tail in tails)
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(self.long + other.long, self.short + other.short)
 
     def save(self, path: Path) -> None:
-        path.write_text(json.dumps(asdict(self)) + "\n")
+        write_atomically({path: f"{json.dumps(asdict(self))}\n".encode()})
 
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
             data = json.loads(path.read_bytes())
-            return cls(*(Tail(data[band]["count"], tuple(data[band]["lowest"])) for band in ("long", "short")))
-        except (OSError, ValueError, KeyError) as error:
+            return cls(*(tuple(Tail(**tail) for tail in data[band]) for band in ("long", "short")))
+        except (OSError, ValueError, KeyError, TypeError) as error:
             raise OfftopicError(f"cannot read {path}; if training was interrupted, run it again to finish") from error
 
 

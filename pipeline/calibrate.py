@@ -30,19 +30,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
         help=f"the share of honest answers that may be flagged (default: {FALSE_ALARM_RATE})",
     )
     add("--decisions", metavar="FILE", type=Path, help="reviewers' decisions, exported from report.html")
-    add("--device", default="auto", help="for scoring mismatched answers, when some have no label (default: auto)")
+    add("--device", default="auto", help="auto, cpu, cuda or cuda:N (default: auto)")
     args = parser.parse_args(arguments)
 
-    from pipeline.history import calibrate_run, describe, read_history
+    from detector.thresholds import check_rate
+    from pipeline.history import calibrate_run, describe, read_history, scorer_of
     from pipeline.labels import merge_decisions
     from pipeline.results import read_run
 
+    check_rate(args.false_alarm_rate)
     run = read_run(args.results)
     if args.decisions:
         run = merge_decisions(run, args.decisions)
         say(f"{len(run.reviewed):,} of {len(run.table.rows):,} answers were reviewed. The others count too.")
-    history = read_history(run)
-    calibration = calibrate_run(run, history, args.false_alarm_rate, args.device)
+    scorer = scorer_of(run, args.device)
+    history = read_history(run, scorer)
+    calibration = calibrate_run(run, history, args.false_alarm_rate, scorer)
     content = calibration.to_bytes()
     if args.out.exists() and (args.out.is_dir() or args.out.read_bytes() != content):
         raise OfftopicError(f"{args.out} already exists; delete it, or choose another --out")

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
 from detector.calibration import Calibration
 from detector.config import DEFAULT
 from detector.estimation import Past, estimate
-from detector.interface import Prompt
+from detector.interface import Prompt, Scorer
 from detector.loading import load_detector
-from detector.text import names_no_subject
-from detector.thresholds import answers_needed, check_rate, is_short
+from detector.scoring import LONG_ANSWER
+from detector.text import names_no_subject, normalise
+from detector.thresholds import answers_needed, is_short
 from pipeline.labels import read_label
 from pipeline.results import Run
 from pipeline.tables import Row
@@ -39,21 +40,34 @@ class Answer:
     past: Past
 
 
-def read_history(run: Run) -> list[Answer]:
-    """The answers that a threshold decided."""
+def scorer_of(run: Run, device: str) -> Scorer:
+    scorer = load_detector(Path(run.settings["detector"]["folder"] or DEFAULT), pick_device(device)).scorer
+    if scorer.revision != run.settings["detector"]["revision"]:
+        raise OfftopicError("the detector has changed since that run; repeat the run, which will transcribe nothing")
+    return scorer
+
+
+def read_history(run: Run, scorer: Scorer) -> list[Answer]:
+    """The answers that a threshold decided. Long ones are scored again, for the part that the results do not show."""
     answers = []
     for row in run.table.rows:
         text, score = row["transcript"], run.number(row, "score")
         if row["status"] in (Status.ON_TOPIC, Status.OFF_TOPIC) and score is not None and not names_no_subject(text):
             answers.append(Answer(row, Past(run.prompt_of(row), is_short(text), score, read_label(run.table, row))))
+    long = [i for i, a in enumerate(answers) if len(normalise(a.row["transcript"])) >= LONG_ANSWER]
+    for index, again in zip(
+        long, scorer.score([(answers[i].past.prompt, answers[i].row["transcript"]) for i in long]), strict=True
+    ):
+        row, past = answers[index].row, answers[index].past
+        if again.rest is not None:
+            answers[index] = Answer(row, replace(past, score=min(past.score, again.rest)))
     return answers
 
 
-def calibrate_run(run: Run, history: Sequence[Answer], rate: float, device: str) -> Calibration:
-    check_rate(rate)
+def calibrate_run(run: Run, history: Sequence[Answer], rate: float, scorer: Scorer) -> Calibration:
     usable = sum(answer.past.on_topic is not False for answer in history)
     enough = usable >= answers_needed(rate)
-    entries = estimate([a.past for a in history], rate, _mismatched_scores(run, history, device)) if enough else []
+    entries = estimate([a.past for a in history], rate, _mismatched_scores(history, scorer)) if enough else []
     if not entries:
         raise OfftopicError(
             f"the run has {usable:,} honest or unlabelled answers. {_needs(rate)} Answers of up to ten words "
@@ -90,14 +104,11 @@ def _needs(rate: float) -> str:
     )
 
 
-def _mismatched_scores(run: Run, history: Sequence[Answer], device: str) -> dict[Prompt, list[float]]:
+def _mismatched_scores(history: Sequence[Answer], scorer: Scorer) -> dict[Prompt, list[float]]:
     """How off-topic answers score on each prompt that has unlabelled ones."""
     prompts = list(dict.fromkeys(answer.past.prompt for answer in history if answer.past.on_topic is None))
     if not prompts:
         return {}
-    detector = load_detector(Path(run.settings["detector"]["folder"] or DEFAULT), pick_device(device))
-    if detector.scorer.revision != run.settings["detector"]["revision"]:
-        raise OfftopicError("the detector has changed since that run; repeat the run, which will transcribe nothing")
     random = Random(0)
     sample = random.sample(history, min(len(history), 2 * _MISMATCHES))
     each = max(20, min(_MISMATCHES, 20_000 // len(prompts)))
@@ -109,6 +120,6 @@ def _mismatched_scores(run: Run, history: Sequence[Answer], device: str) -> dict
         pairs += others[:each]
         owners += [prompt] * len(others[:each])
     scores = defaultdict(list)
-    for prompt, score in zip(owners, detector.scorer.score(pairs), strict=True):
-        scores[prompt].append(score.value)
+    for prompt, score in zip(owners, scorer.score(pairs), strict=True):
+        scores[prompt].append(score.weakest)
     return scores

@@ -77,7 +77,7 @@ def _audio_fault(transcript: Transcript | None) -> tuple[Status, str] | None:
 
 def _content(evidence: Verdict, question: Question) -> tuple[Status, str]:
     text, count = evidence.text, count_words(evidence.text)
-    if evidence.score is None or evidence.threshold is None or not has_words(text):
+    if evidence.detail is None or evidence.threshold is None or not has_words(text):
         return Status.NO_SPEECH, "the transcript has no words"
     if _is_in_another_script(text):
         return Status.NOT_ENGLISH, "the transcript is not in the Latin alphabet"
@@ -85,12 +85,14 @@ def _content(evidence: Verdict, question: Question) -> tuple[Status, str]:
         return Status.TOO_SHORT, f"{count} of the {question.min_words} words needed"
     if any(is_echo(wording, text) for wording in (question.prompt.text, question.spoken_as)):
         return Status.PROMPT_ECHO, "the prompt was read back, with little else"
-    if evidence.score >= evidence.threshold:
+    if evidence.detail.weakest >= evidence.threshold:
         return Status.ON_TOPIC, ""
     if names_no_subject(text):
         return Status.ON_TOPIC, "a bare reply, which names no other subject"
     if evidence.transcript and evidence.transcript.confidence < TOO_POOR_TO_ACCUSE:
         return Status.UNCLEAR, "the score is low, but too many words may be misheard to rely on it"
+    if evidence.detail.value >= evidence.threshold:
+        return Status.OFF_TOPIC, "the answer begins on the prompt, but the rest appears to be about something else"
     return Status.OFF_TOPIC, "the answer does not appear to address the prompt"
 
 

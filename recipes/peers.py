@@ -1,0 +1,20 @@
+"""What a capable user would do instead of using the detector."""
+
+from collections.abc import Sequence
+
+from runtime.arrays import Floats
+from runtime.errors import OfftopicError
+from runtime.hub import locate
+
+ENCODER = "sentence-transformers/all-mpnet-base-v2"
+
+
+def embed(texts: Sequence[str], device: str) -> dict[str, Floats]:
+    """Each distinct text's unit vector, from sentence-transformers at its defaults."""
+    try:
+        from sentence_transformers import SentenceTransformer
+    except ImportError as error:
+        raise OfftopicError('the comparison needs the recipes extra: pip install ".[recipes]"') from error
+    distinct = list(dict.fromkeys(texts))
+    model = SentenceTransformer(str(locate(ENCODER).folder), device=device)
+    return dict(zip(distinct, model.encode(distinct, normalize_embeddings=True), strict=True))

@@ -1,0 +1,80 @@
+import itertools
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from detector import checkpoint, training
+from pipeline import OfftopicError, Screener
+from recipes.train import main
+
+TOPICS = {
+    "what do you cook": "rice pasta soup fish beans eggs",
+    "which sport do you play": "tennis football golf hockey rugby squash",
+    "where do you travel": "spain egypt peru japan italy kenya",
+}
+
+
+@pytest.fixture
+def pairs(write_csv):
+    rows = [
+        [p, "usually {} or {}".format(*two)] for p, w in TOPICS.items() for two in itertools.permutations(w.split(), 2)
+    ]
+    return write_csv("pairs.csv", ["prompt", "response"], *rows)
+
+
+@pytest.fixture
+def vectors(tmp_path):
+    words, random = " ".join(TOPICS.values()).split(), np.random.default_rng(0)
+    lines = [f"{len(words)} 16", *(" ".join([word, *map(str, random.normal(size=16))]) for word in words)]
+    (tmp_path / "vectors.txt").write_text("\n".join(lines))
+    return tmp_path / "vectors.txt"
+
+
+def train(*arguments):
+    return main([*map(str, arguments), "--device", "cpu"])
+
+
+def gap(detector):
+    screener = Screener(detector=detector, device="cpu")
+    on, off = (
+        screener.screen_text(text, "what do you cook") for text in ("usually fish or eggs", "usually golf or rugby")
+    )
+    return on.score - off.score
+
+
+def test_the_published_form_learns_and_a_resumed_run_ends_the_same(pairs, vectors, tmp_path, monkeypatch):
+    options = [pairs, "--vectors", vectors, "--epochs", 8, "--out"]
+    train(*options, tmp_path / "whole")
+    assert gap(tmp_path / "whole") > 2
+
+    steps, loss = itertools.count(), training._loss
+
+    def interrupted(*arguments):
+        if next(steps) == 10:
+            raise KeyboardInterrupt
+        return loss(*arguments)
+
+    monkeypatch.setattr(checkpoint, "_INTERVAL", 0)
+    monkeypatch.setattr(training, "_loss", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        train(*options, tmp_path / "resumed")
+    with pytest.raises(OfftopicError, match="other data or settings"):
+        train(*options, tmp_path / "resumed", "--seed", 1)
+    train(*options, tmp_path / "resumed")
+    assert next(steps) == 8 * 3 + 1
+    whole, resumed = (load_file(tmp_path / name / "weights.safetensors") for name in ("whole", "resumed"))
+    assert all(np.array_equal(whole[name], resumed[name]) for name in whole)
+
+
+@pytest.mark.parametrize("start", [[], ["--encoder", "sentence-transformers/all-MiniLM-L6-v2"]])
+def test_an_encoder_is_tuned_and_the_result_screens(pairs, tmp_path, start):
+    train(pairs, *start, "--out", tmp_path / "mine")
+    assert gap(tmp_path / "mine") > (3 if start else gap(None))
+
+
+def test_training_refuses_a_used_folder_and_too_little_data(pairs, tmp_path, write_csv):
+    with pytest.raises(OfftopicError, match="not empty"):
+        train(pairs, "--out", tmp_path)
+    with pytest.raises(OfftopicError, match="two prompts"):
+        train(write_csv("few.csv", ["prompt", "response"], ["Why?", "Because."]), "--out", tmp_path / "mine")
