@@ -10,13 +10,16 @@ from asr.audio import Recording
 from detector.interface import Prompt
 from detector.text import has_words
 from pipeline.folders import list_recordings, without_extension
+from pipeline.kaldi.data import is_data_directory, read_data_directory
 from pipeline.manifests import read_responses
-from pipeline.matching import match_names
+from pipeline.matching import Match, match_names
 from pipeline.prompts import read_questions
 from pipeline.responses import Question, Response, unnamed
-from pipeline.tables import Table, read_table
+from pipeline.tables import Row, Table, read_table
 from runtime.errors import OfftopicError
 
+_NO_PROMPTS = "recordings need prompts: give a prompts file, or --prompt TEXT"
+_NO_PROMPT_IN_ID = "the utterance's id does not hold exactly one prompt id; list it in a file utt2prompt"
 _TABLES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"}
 
 
@@ -29,8 +32,10 @@ class Inputs:
     notes: list[str]
 
 
-def read_inputs(source: Path, prompts: Path | None = None, prompt: str | None = None) -> Inputs:
-    """`source` is a folder of recordings, a manifest, or one recording."""
+def read_inputs(
+    source: Path, prompts: Path | None = None, prompt: str | None = None, hypotheses: Path | None = None
+) -> Inputs:
+    """`source` is a folder of recordings, a Kaldi data directory, a manifest, or one recording."""
     if not source.exists():
         raise OfftopicError(f"there is no folder or file at {source}")
     if prompts and prompt is not None:
@@ -38,7 +43,11 @@ def read_inputs(source: Path, prompts: Path | None = None, prompt: str | None = 
     if prompt is not None and not has_words(prompt):
         raise OfftopicError("--prompt is empty")
     table = read_table(prompts, ["prompt"]) if prompts else None
-    if source.is_file() and source.suffix.lower() in _TABLES:
+    if is_data_directory(source):
+        inputs = _from_kaldi(read_data_directory(source, hypotheses), _questions(table, prompt))
+    elif hypotheses:
+        raise OfftopicError(f"--hypotheses goes with a Kaldi data directory, and {source} has no wav.scp")
+    elif source.is_file() and source.suffix.lower() in _TABLES:
         inputs = _from_manifest(source, _questions(table, prompt))
     else:
         inputs = _from_folder(source, table, prompt)
@@ -64,6 +73,24 @@ def _from_manifest(path: Path, questions: dict[str, Question]) -> Inputs:
     return Inputs(read_responses(table, questions, lambda file: _find(path.parent, file)), [*questions.values()], [])
 
 
+def _from_kaldi(table: Table, questions: dict[str, Question]) -> Inputs:
+    """Where `utt2prompt` does not say, an utterance's id is read as a file's name would be."""
+    if not questions:
+        raise OfftopicError(_NO_PROMPTS)
+    ids = [row["id"] for row in table.rows]
+    matches = match_names(ids, questions)
+    rows = [
+        Row(row.line, {**row.cells, "prompt_id": row["prompt_id"] or match.prompt_id or ""})
+        for row, match in zip(table.rows, matches, strict=True)
+    ]
+    responses = [
+        response if row["prompt_id"] else replace(response, error=_NO_PROMPT_IN_ID)
+        for row, response in zip(rows, read_responses(replace(table, rows=rows), questions, Path), strict=True)
+    ]
+    guessed = not any(row["prompt_id"] for row in table.rows)
+    return Inputs(responses, [*questions.values()], _pattern_notes(ids, matches) if guessed else [])
+
+
 def _from_folder(source: Path, table: Table | None, prompt: str | None) -> Inputs:
     folder, (files, documents) = (
         (source, list_recordings(source)) if source.is_dir() else (source.parent, ([source.name], []))
@@ -76,13 +103,11 @@ def _from_folder(source: Path, table: Table | None, prompt: str | None) -> Input
         return Inputs(_listed(folder, files, table) if files else [], [], notes)
     questions = _questions(table, prompt)
     if not questions:
-        raise OfftopicError("recordings need prompts: give a prompts file, or --prompt TEXT")
+        raise OfftopicError(_NO_PROMPTS)
     if table and "prompt_id" not in table.columns and len(questions) > 1:
         raise OfftopicError(f"{table.path} needs a prompt_id or a file column, to tell which recording answers what")
     matches = match_names([without_extension(file) for file in files], questions)
-    for pattern, count in Counter(match.pattern for match in matches if match.pattern).most_common(5):
-        file, match = next(pair for pair in zip(files, matches, strict=True) if pair[1].pattern == pattern)
-        notes.append(f"Read {count} names as {pattern}: {file} answers prompt {match.prompt_id}.")
+    notes += _pattern_notes(files, matches)
     responses = [
         Response(
             file,
@@ -96,6 +121,14 @@ def _from_folder(source: Path, table: Table | None, prompt: str | None) -> Input
         for file, match in zip(files, matches, strict=True)
     ]
     return Inputs(responses, [*questions.values()], notes)
+
+
+def _pattern_notes(files: list[str], matches: list[Match]) -> list[str]:
+    notes = []
+    for pattern, count in Counter(match.pattern for match in matches if match.pattern).most_common(5):
+        file, match = next(pair for pair in zip(files, matches, strict=True) if pair[1].pattern == pattern)
+        notes.append(f"Read {count} names as {pattern}: {file} answers prompt {match.prompt_id}.")
+    return notes
 
 
 def _listed(folder: Path, files: list[str], table: Table) -> list[Response]:

@@ -9,6 +9,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from bs4 import UnicodeDammit
+
 from runtime.errors import OfftopicError
 
 MAX_MEGABYTES = 500
@@ -45,12 +47,7 @@ class Table:
 
 def read_table(path: Path, *needs: Sequence[str]) -> Table:
     """The header is the first row that has one column from each of `needs`. It also settles the delimiter or sheet."""
-    try:
-        if path.stat().st_size > MAX_MEGABYTES * 2**20:
-            raise OfftopicError(f"{path} is larger than the limit of {MAX_MEGABYTES} MB; split it")
-        data = path.read_bytes()
-    except OSError as error:
-        raise OfftopicError(f"cannot read {path}: {error.strerror}") from error
+    data = _read_bytes(path)
     limit = csv.field_size_limit(MAX_MEGABYTES * 2**20)
     try:
         found = [(reading, *header) for reading in _readings(path, data) if (header := _header(reading(), needs))]
@@ -74,14 +71,29 @@ def format_table(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -
     return out.getvalue().encode("utf-8-sig", "backslashreplace")
 
 
+def read_text(path: Path) -> str:
+    return _decode(_read_bytes(path))
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_MEGABYTES * 2**20:
+            raise OfftopicError(f"{path} is larger than the limit of {MAX_MEGABYTES} MB; split it")
+        return path.read_bytes()
+    except OSError as error:
+        raise OfftopicError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _decode(data: bytes) -> str:
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "" if data else ""
+
+
 def _readings(path: Path, data: bytes) -> list[Callable[[], Lines]]:
     if data.startswith(b"PK\x03\x04"):
         from pipeline.workbooks import read_sheets
 
         return [partial(enumerate, sheet, 1) for sheet in read_sheets(path, data)]
-    from bs4 import UnicodeDammit
-
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = _decode(data)
     return [partial(_csv_lines, path, text, delimiter) for delimiter in ",;\t|"]
 
 

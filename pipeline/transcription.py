@@ -1,13 +1,13 @@
 """Gets the transcript of each recording: from the store if it is there, and else from an executor."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
-from asr.audio import AudioError, Recording, Source, digest
+from asr.audio import AudioError, Recording, digest
 from asr.transcript import Transcript
 from pipeline.store import Store
 from runtime.hub import ModelFiles, locate
@@ -26,8 +26,15 @@ class Heard:
     outcome: Outcome
 
 
+class WorkerDied(Exception):
+    """The process that had a batch was lost."""
+
+
 class Workers(Protocol):
     """Somewhere that transcribes batches."""
+
+    @property
+    def files(self) -> ModelFiles: ...
 
     @property
     def settings(self) -> str:
@@ -60,8 +67,12 @@ class LocalWorkers:
         return settings_key(self.files, self._device)
 
     @property
+    def transcriber(self) -> "Transcriber":
+        return self._start()[0]
+
+    @property
     def capacity(self) -> int:
-        return self._start()[0].callers
+        return self.transcriber.callers
 
     def submit(self, batch: list[Recording]) -> Future[list[Outcome]]:
         transcriber, executor = self._start()
@@ -87,41 +98,84 @@ def transcribe_all(
     recordings: Sequence[Recording], workers: Workers, store: Store | None, progress: Callable[[int], object]
 ) -> dict[Recording, Heard]:
     """Audio that appears twice, under any names, is transcribed once. Each result is stored as soon as it is ready."""
-    by_source: dict[Source, dict[Recording, None]] = defaultdict(dict)
-    for recording in recordings:
-        by_source[recording.source][recording] = None
-    audio: dict[Recording, str] = {}
-    outcomes: dict[str, Outcome | None] = {}
+    names: dict[Recording, str] = {}
     heard: dict[Recording, Heard] = {}
-    running: dict[Future[list[Outcome]], list[str]] = {}
-
-    def collect() -> None:
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            done = dict(zip(running.pop(future), future.result(), strict=True))
-            if store:
-                store.put({f"{a} {workers.settings}": t for a, t in done.items() if isinstance(t, Transcript)})
-            outcomes.update(done)
-            progress(len(done))
-
-    for source, parts in by_source.items():
+    work = _Work(workers, store, progress)
+    for parts in by_file(recordings):
         try:
-            content = digest(source)
+            content = digest(parts[0].source)
         except AudioError as error:
             heard |= dict.fromkeys(parts, Heard("", error))
             progress(len(parts))
             continue
+        named = {f"{content} {float(p.start)} {p.end and float(p.end)} {p.channel}": p for p in parts}
+        names |= {part: name for name, part in named.items()}
+        work.add(named)
+    outcomes = work.finish()
+    return heard | {part: Heard(name, outcomes[name]) for part, name in names.items()}
+
+
+def by_file(recordings: Iterable[Recording]) -> list[list[Recording]]:
+    """The distinct recordings, with the parts of each file together."""
+    parts = defaultdict(list)
+    for recording in dict.fromkeys(recordings):
+        parts[recording.source].append(recording)
+    return [*parts.values()]
+
+
+class _Work:
+    """Keeps the workers supplied with batches, each a dict of recordings by the name of their content."""
+
+    def __init__(self, workers: Workers, store: Store | None, progress: Callable[[int], object]) -> None:
+        self._workers, self._store, self._progress = workers, store, progress
+        self._seen: set[str] = set()
+        self._outcomes: dict[str, Outcome] = {}
+        self._running: dict[Future[list[Outcome]], dict[str, Recording]] = {}
+        self._suspects: list[dict[str, Recording]] = []
+
+    def add(self, named: dict[str, Recording]) -> None:
         batch = {}
-        for part in parts:
-            name = audio[part] = f"{content} {float(part.start)} {part.end and float(part.end)} {part.channel}"
-            if name not in outcomes:
-                outcomes[name] = store.get(f"{name} {workers.settings}") if store else None
-                if outcomes[name] is None:
-                    batch[name] = part
-        progress(len(parts) - len(batch))
+        for name in [name for name in named if name not in self._seen]:
+            self._seen.add(name)
+            if stored := self._store and self._store.get(self._key(name)):
+                self._outcomes[name] = stored
+            else:
+                batch[name] = named[name]
+        self._progress(len(named) - len(batch))
         if batch:
-            while len(running) >= workers.capacity:
-                collect()
-            running[workers.submit([*batch.values()])] = [*batch]
-    while running:
-        collect()
-    return heard | {part: Heard(name, outcome) for part, name in audio.items() if (outcome := outcomes[name])}
+            while len(self._running) >= self._workers.capacity:
+                self._collect()
+            self._submit(batch)
+
+    def finish(self) -> dict[str, Outcome]:
+        while self._running:
+            self._collect()
+        # A file that kills a worker takes its neighbours with it, so each is tried again alone.
+        for batch in list(self._suspects):
+            self._submit(batch)
+            self._collect()
+            lost = batch.keys() - self._outcomes.keys()
+            self._outcomes |= dict.fromkeys(lost, AudioError("this file killed every worker that tried it"))
+            self._progress(len(lost))
+        return self._outcomes
+
+    def _submit(self, batch: dict[str, Recording]) -> None:
+        self._running[self._workers.submit([*batch.values()])] = batch
+
+    def _collect(self) -> None:
+        done: dict[str, Outcome] = {}
+        try:
+            for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                batch = self._running.pop(future)
+                if isinstance(future.exception(), WorkerDied):
+                    self._suspects.append(batch)
+                else:
+                    done.update(zip(batch, future.result(), strict=True))
+        finally:
+            if self._store:
+                self._store.put({self._key(n): t for n, t in done.items() if isinstance(t, Transcript)})
+        self._outcomes |= done
+        self._progress(len(done))
+
+    def _key(self, name: str) -> str:
+        return f"{name} {self._workers.settings}"

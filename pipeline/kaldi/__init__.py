@@ -1,0 +1,1 @@
+"""Reads and writes Kaldi's formats, with no Kaldi installed."""

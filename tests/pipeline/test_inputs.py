@@ -1,0 +1,101 @@
+import pytest
+
+from asr.audio import Recording
+from detector.interface import Prompt
+from pipeline import OfftopicError
+from pipeline.inputs import read_inputs
+
+
+@pytest.fixture
+def touch(tmp_path):
+    def make(*names):
+        for name in names:
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).touch()
+
+    return make
+
+
+@pytest.fixture
+def prompts(write_csv):
+    return write_csv("prompts.csv", ["prompt_id", "prompt"], ["q1", "One?"], ["q2", "Two?"])
+
+
+def test_a_folder_is_searched_in_depth_and_clutter_is_skipped(tmp_path, touch, prompts):
+    touch("a/c10_q1.WAV", "a/c2_q1.mp3", "a/день 1/Ли q2.m4a", "a/c3_q2", "a/c4_q9.wav", "a/._c2_q1.mp3", "a/.DS_Store")
+    touch("a/notes.pdf", "a/old/transcripts.sqlite", "a/old/clips/c1_q1.mp3", "a/__MACOSX/c1_q1.wav")
+    (tmp_path / "a/loop").symlink_to(tmp_path / "a")
+    inputs = read_inputs(tmp_path / "a", prompts)
+    assert [(r.file, r.question and r.question.id) for r in inputs.responses] == [
+        ("c2_q1.mp3", "q1"),
+        ("c3_q2", "q2"),
+        ("c4_q9.wav", None),
+        ("c10_q1.WAV", "q1"),
+        ("день 1/Ли q2.m4a", "q2"),
+    ]
+    assert "notes.pdf" in inputs.notes[0]
+
+
+def test_a_bare_number_shows_the_mapping_used(tmp_path, touch, write_csv):
+    touch("a/ana_1.wav", "a/ana_2.wav")
+    inputs = read_inputs(tmp_path / "a", write_csv("p.csv", ["prompt_id", "prompt"], [1, "One?"], [2, "Two?"]))
+    assert inputs.notes == ["Read 2 names as *_<prompt>: ana_1.wav answers prompt 1."]
+
+
+def test_a_file_and_prompt_table_accounts_for_every_file(tmp_path, touch, write_csv):
+    touch("a/sub/x.wav", "a/y.wav")
+    table = write_csv("p.csv", ["file", "prompt"], ["X", "One?"], ["gone.wav", "Two?"])
+    found, gone, unlisted = read_inputs(tmp_path / "a", table).responses
+    assert (found.recording.source, found.error) == (tmp_path / "a/sub/x.wav", "")
+    assert "no file" in gone.error
+    assert (unlisted.file, "no prompt" in unlisted.error) == ("y.wav", True)
+
+
+def test_repeated_ids_add_samples(tmp_path, touch, write_csv):
+    touch("a/x.wav")
+    header = ["prompt_id", "prompt", "context", "sample_answer", "min_words"]
+    table = write_csv(
+        "p.csv", header, ["q1", "Why?", "Do you cook?", "I like it", 5], ["q1", "", "", "It is cheap", ""]
+    )
+    question = read_inputs(tmp_path / "a", table).responses[0].question
+    assert (question.prompt, question.min_words) == (Prompt("Why?", "Do you cook?", ("I like it", "It is cheap")), 5)
+
+
+def test_a_manifest_row_by_row(tmp_path, touch, write_csv, prompts):
+    touch("audio/café.wav")
+    manifest = write_csv(
+        "m.csv",
+        ["File", "prompt_id", "Start", "end", "channel", "transcript", "Score", "First Language"],
+        ["audio\\cafe\u0301.wav", "q1", "1:05", "70,5", "right", "", "6.5", "Thai"],
+        ["C:\\Tests\\audio\\café.wav", "q2", "", "", "", "", "", ""],
+        ["gone.wav", "q1", "", "", "", "given words", "", ""],
+        ["gone.wav", "q1", "", "", "", "", "", ""],
+        ["audio/café.wav", "q3", "", "", "", "", "", ""],
+        ["audio/café.wav", "q1", "soon", "", "", "", "", ""],
+        ["audio/café.wav", "q1", "9", "3", "", "", "", ""],
+        ["audio/café.wav", "q1", "", "", "0", "", "", ""],
+    )
+    timed, windows, given, *bad = responses = read_inputs(manifest, prompts).responses
+    assert timed.recording == Recording(tmp_path / "audio/café.wav", 65, 70.5, 2)
+    assert (timed.columns["input_score"], timed.columns["First Language"]) == ("6.5", "Thai")
+    assert (windows.error, given.error, given.text) == ("", "", "given words")
+    for response, cause in zip(bad, ["no file", "q3", "line 7: the start", "not after", "channel"], strict=True):
+        assert cause in response.error
+    assert len({response.id for response in responses}) == len(responses)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (
+            [["id", "prompt", "transcript"], ["a", "One?", "x"], ["b", "One?", "x"], ["a", "One?", "y"]],
+            "line 4.*line 2",
+        ),
+        ([["prompt_id", "prompt", "transcript"], ["q1", "One?", "x"], ["q1", "Two?", "y"]], "line 3.*line 2"),
+        ([["transcript"], ["x"]], "no prompt column"),
+        ([["prompt", "transcript"]], "nothing to screen"),
+    ],
+)
+def test_a_manifest_that_is_refused(write_csv, rows, message):
+    with pytest.raises(OfftopicError, match=message):
+        read_inputs(write_csv("m.csv", *rows))
