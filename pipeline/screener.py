@@ -116,6 +116,11 @@ class Screener:
         calibrated = self.calibration.threshold(prompt, short) if self.calibration else None
         return self._thresholds[short] if calibrated is None else calibrated
 
+    def shift(self, rate: float, text: str) -> float:
+        """How much higher this text's threshold would be at another false-alarm rate."""
+        short = is_short(text)
+        return self.detector.thresholds.threshold(rate, short) - self._thresholds[short]
+
     def close(self) -> None:
         """Frees the recogniser, and ends its threads and decoder processes."""
         self.workers.close()

@@ -2,9 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from pipeline.responses import Response
+from pipeline.responses import Question, Response
 from pipeline.verdicts import Status, Verdict
+
+if TYPE_CHECKING:
+    from pipeline.sessions.review import Survey
 
 _LISTED = 10
 
@@ -18,6 +22,17 @@ def plan(responses: Sequence[Response]) -> Iterator[str]:
             yield f"{response.id}: prompt {response.question.id}{candidate}"
     errors = sum(bool(response.error) for response in responses)
     yield f"Would screen {len(responses) - errors} of {len(responses)} answers. Nothing was written."
+
+
+def plan_sessions(recordings: Sequence[Response], questions: Sequence[Question]) -> Iterator[str]:
+    for question in questions:
+        yield f"Would listen for {question.id}: {question.spoken_as or question.prompt.text}"
+    for whole in recordings:
+        yield f"{whole.id}: " + (
+            f"error: {whole.error}" if whole.error else f"session {whole.candidate or whole.session}"
+        )
+    usable = sum(not whole.error for whole in recordings)
+    yield f"Would cut {usable} of {len(recordings)} recordings into {len(questions)} answers each. Nothing was written."
 
 
 def summary(verdicts: Sequence[Verdict]) -> Iterator[str]:
@@ -35,3 +50,14 @@ def summary(verdicts: Sequence[Verdict]) -> Iterator[str]:
             "Warning: nearly everything was flagged. That usually means that answers were matched to the wrong prompts "
             "(check with --dry-run), or that the recording equipment failed."
         )
+
+
+def summary_of_sessions(survey: "Survey") -> Iterator[str]:
+    if sessions := survey.assessments:
+        names = [each.session.candidate or each.session.name for each in sessions if each.review]
+        listed = ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")
+        yield f"{len(names)} of {len(sessions)} sessions need a review" + (f": {listed}" if listed else "")
+    if kinds := Counter(finding.kind for findings in survey.findings.values() for finding in findings):
+        yield "Answers with a finding: " + ", ".join(f"{count} {kind}" for kind, count in kinds.items())
+    if survey.untried:
+        yield f"To save time, {survey.untried} off-topic answers were not tried against their session's other prompts."

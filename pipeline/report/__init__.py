@@ -1,0 +1,1 @@
+"""`report.html`: one page for reviewers, which opens from disk and makes no request."""

@@ -1,0 +1,1 @@
+"""Whole sessions: cutting a long recording into answers, what only a session shows, and whom to review."""

@@ -1,0 +1,63 @@
+"""Sorts answers into sessions, and tells a test's form from a bank of prompts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from pipeline.responses import Question, Response
+from pipeline.verdicts import Verdict
+
+NOT_FOUND = "the question was not found in the recording"
+_MOST = 0.6
+_FEW_SESSIONS = 3
+
+
+@dataclass(frozen=True)
+class Session:
+    """`answers` are places in the run's verdicts. `takes` holds them by prompt id, the take that counts last."""
+
+    name: str
+    candidate: str
+    answers: list[int]
+    takes: dict[str, list[int]]
+
+
+def group_sessions(verdicts: Sequence[Verdict]) -> list[Session]:
+    """Answers that name nobody are one session only if they could be: when no prompt is answered twice."""
+    groups: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for index, verdict in enumerate(verdicts):
+        groups[_owner(verdict.response)].setdefault(verdict.response.id, index)
+    sessions = []
+    for (name, candidate), by_id in groups.items():
+        takes = defaultdict(list)
+        for index in sorted(by_id.values(), key=lambda i: verdicts[i].response.take):
+            if (question := verdicts[index].response.question) and was_given(verdicts[index]):
+                takes[question.id].append(index)
+        distinct = all(len({verdicts[i].response.take for i in each}) == len(each) for each in takes.values())
+        if name or candidate or (takes and distinct):
+            sessions.append(Session(name, candidate, [*by_id.values()], dict(takes)))
+    return sessions
+
+
+def was_given(verdict: Verdict) -> bool:
+    return not verdict.reason.startswith(NOT_FOUND)
+
+
+def is_form(questions: Sequence[Question], sessions: Sequence[Session], listed: bool) -> bool:
+    """Whether everyone was meant to answer every question. `listed` is whether a prompts file gave them.
+
+    It is so when the usual session answers most, and some session answers all, which one drawn from a bank never does.
+    """
+    ids = {question.id for question in questions}
+    counts = [len(ids.intersection(session.takes)) for session in sessions]
+    if not counts or median(counts) < _MOST * len(questions):
+        return False
+    return max(counts) == len(questions) or (listed and len(sessions) <= _FEW_SESSIONS)
+
+
+def _owner(response: Response) -> tuple[str, str]:
+    part = response.recording
+    if not (response.session or response.candidate) and part and (part.start or part.end is not None):
+        return response.file, ""
+    return response.session, response.candidate
