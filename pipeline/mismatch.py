@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.cli import Parser, run_command, say
-from pipeline.evaluation import EACH, SIMILARITY
+from pipeline.evaluation import EACH, MISMATCH_OF, SIMILARITY
 from runtime.errors import OfftopicError
 
 MANIFEST, PROMPTS = "manifest.csv", "prompts.csv"
@@ -57,6 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         notes = [*inputs.notes, *_few(failed)]
     for note in notes:
         say(note)
+    answers = [answer for answer in answers if not answer.columns.get(MISMATCH_OF)]  # made by an earlier use
     honest = [answer for answer in answers if is_honest(answer)]
     pairing = pair_with_others(honest, args.each, args.similarity, args.seed)
     responses = [*answers, *pairing.mismatches]

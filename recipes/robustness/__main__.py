@@ -39,6 +39,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     add("--asr", "MODEL", str, _RECOGNISERS, "the real recognisers", "+")
     add("--degrade", "KIND:AMOUNT", str, _DEGRADATIONS, "SNR in dB, seconds of echo, top of the band, factor", "*")
     add("--wer", "PERCENT", float, (13, 23, 40), "the simulated error rates", "*")
+    add("--limit", "N", int, None, "to save time, simulate them on at most this many honest answers a prompt")
     add("--confusions", "DIR", Path, None, "imitate the errors of this run, which has references")
     add("--sample", "N", int, 120, "how many answers the real recognisers hear; 0 for none")
     add("--max-words", "N", int, 50, "the longest answer that Piper speaks")
@@ -63,13 +64,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     answers = read_answers(args.inputs, args.prompts)
     folder = OutputFolder(args.out, (TABLE, PICTURE))
     folder.create()
-    finished: list[Series] = []
+    so_far: dict[str, Series] = {}
     with closing(Store(args.out)) as store:
         for series in study(args, answers, store):
-            finished.insert(0, series)
-            folder.write({TABLE: table(finished), PICTURE: draw(finished)})
-            for line in (*lines(series), ""):
-                say(line)
+            so_far[series.name] = series
+            folder.write({TABLE: table([*so_far.values()]), PICTURE: draw([*so_far.values()])})
+    for series in so_far.values():
+        for line in (*lines(series), ""):
+            say(line)
     say(f"Table: {args.out / TABLE}")
     say(f"Picture: {args.out / PICTURE}")
     return 0
@@ -80,8 +82,8 @@ def _check(args: Namespace) -> None:
 
     if not all(1 <= wer <= 100 * MAX_WER for wer in args.wer):
         raise OfftopicError(f"--wer takes percentages from 1 to {100 * MAX_WER:g}, as in --wer 13 23")
-    if min(args.sample, args.seed) < 0:
-        raise OfftopicError("--sample and --seed cannot be negative")
+    if min(args.sample, args.seed, args.limit or 0) < 0:
+        raise OfftopicError("--sample, --limit and --seed cannot be negative")
     if not args.sample and not (args.confusions and args.wer):
         raise OfftopicError("--sample 0 leaves only simulated errors, which need --confusions and a --wer")
     if any(source.is_dir() and source.resolve().is_relative_to(args.out.resolve()) for source in args.inputs):

@@ -1,8 +1,10 @@
 """Reads the answers of the experiment. In each, `text` is what was really said."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 from pipeline.evaluation.pairing import is_honest, pair_with_others
 from pipeline.inputs import read_inputs
@@ -34,6 +36,18 @@ def with_references(answers: Sequence[Response], screener: Screener, store: Stor
     if failed := next((verdict for verdict in evidence if verdict.reason), None):
         raise OfftopicError(f"{failed.response.id}: {failed.reason}")
     return [replace(verdict.response, text=verdict.text) for verdict in evidence]
+
+
+def limited(answers: Sequence[Response], most: int, seed: int) -> list[Response]:
+    """At most `most` honest answers a prompt. The others go wherever they appear, since each new text takes time."""
+    honest = [answer for answer in answers if is_honest(answer)]
+    Random(seed).shuffle(honest)
+    by_prompt = defaultdict(list)
+    for answer in honest:
+        by_prompt[answer.question].append(answer)
+    kept = [answer for own in by_prompt.values() for answer in own[:most]]
+    dropped = {answer.text for answer in honest} - {answer.text for answer in kept}
+    return kept + [answer for answer in answers if not is_honest(answer) and answer.text not in dropped]
 
 
 def with_off_topic(answers: Sequence[Response], seed: int) -> list[Response]:

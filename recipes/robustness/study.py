@@ -1,4 +1,4 @@
-"""The whole experiment: real recognisers on a sample, and then simulated errors on that sample and on every answer."""
+"""The whole experiment: real recognisers on a sample, and then simulated errors on that sample and on all the text."""
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ from pipeline.results import read_run
 from pipeline.screener import Screener
 from pipeline.store import Store
 from pipeline.transcription import LocalWorkers
-from recipes.robustness.answers import with_off_topic, with_references
+from recipes.robustness.answers import limited, with_off_topic, with_references
 from recipes.robustness.confusions import Confusions
 from recipes.robustness.experiment import Experiment, Point
 from recipes.robustness.report import Series
@@ -28,7 +28,7 @@ from runtime.hub import locate
 
 
 def study(args: Namespace, answers: Sequence[Response], store: Store) -> Iterator[Series]:
-    """Yields each series as soon as it is finished. The first recogniser's errors are the ones imitated."""
+    """Yields a series again whenever it grows. The first recogniser's errors are the ones imitated."""
     for model in args.asr if args.sample else ():
         locate(model)  # a mistyped name should not come to light after an hour
     borrowed = _alignments(args.confusions) if args.confusions else []
@@ -38,7 +38,7 @@ def study(args: Namespace, answers: Sequence[Response], store: Store) -> Iterato
         if unreferenced := sum(answer.text is None for answer in answers):
             say(f"{unreferenced:,} recordings have no reference, so their WER is against {args.asr[0]}'s transcript.")
         answers = with_references(answers, screener, store)
-        labelled = with_off_topic(answers, args.seed)
+        labelled = with_off_topic(limited(answers, args.limit, args.seed) if args.limit else answers, args.seed)
         vocabulary = [word for text in dict.fromkeys(a.text or "" for a in answers) for word in spoken_form(text)]
         confusions = Confusions(borrowed, vocabulary) if borrowed else None
         if args.sample:
@@ -52,8 +52,10 @@ def study(args: Namespace, answers: Sequence[Response], store: Store) -> Iterato
             yield Series(name, [experiment.reference, *twinned])
         if confusions and args.wer:
             experiment = Experiment(labelled, screener)
-            points = [experiment.simulate(wer / 100, confusions, args.seed) for wer in sorted(set(args.wer))]
-            yield Series("All answers, as text", [experiment.reference, *points])
+            points = [experiment.reference]
+            for wer in sorted(set(args.wer)):
+                points = [*points, experiment.simulate(wer / 100, confusions, args.seed)]
+                yield Series("Text with simulated errors", points)
 
 
 def _sample(args: Namespace, answers: Sequence[Response]) -> tuple[str, list[Response]]:

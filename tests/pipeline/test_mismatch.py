@@ -33,6 +33,7 @@ def test_answers_go_to_unrelated_prompts_only(write_csv, tmp_path, capsys):
     moved = next(response for response in responses if response.id == "2@soup")
     assert moved.question == read_inputs(source).responses[-1].question
     assert (moved.text, moved.columns["level"], moved.columns["seen"]) == (ANSWERS[2][3], "B1", "no")
+    assert len(made(tmp_path / "set" / "manifest.csv", tmp_path / "again")) == len(responses)
     capped = pairs(made(source, tmp_path / "set", "--each", 2))
     assert Counter(prompt for _, prompt in capped)["soup"] == 2
 

@@ -14,6 +14,7 @@ from recipes.corpus import model_written
 from recipes.examples import ANSWERS, PROMPTS
 from recipes.robustness import speech
 from recipes.robustness.__main__ import main
+from recipes.robustness.answers import limited
 from recipes.robustness.confusions import Confusions
 from recipes.robustness.degradations import Degradation
 from recipes.robustness.simulation import mishear
@@ -99,6 +100,31 @@ def test_the_sample_takes_ten_short_answers_to_each_of_a_few_prompts():
     assert max(len(answer.text.split()) for answer in sample) <= 20
 
 
+def test_a_limit_drops_an_answers_mismatched_copies_too():
+    def answer(prompt, text, label):
+        return Response(text, Question(prompt, Prompt("?")), text=text, columns={"label": label})
+
+    own = [answer("a", text, "on_topic") for text in "vwxyz"]
+    kept = limited([*own, *(answer("b", text, "off_topic") for text in [*"vwxyz", "real"])], 2, seed=0)
+    honest, off = ({a.text for a in kept if a.question.id == prompt} for prompt in "ab")
+    assert len(honest) == 2
+    assert off == honest | {"real"}
+
+
+def test_transcripts_alone_borrow_the_errors_of_a_run(write_csv, read_csv, tmp_path):
+    run, out = tmp_path / "run", tmp_path / "out"
+    run.mkdir()
+    (run / "run.json").write_text('{"format": 1, "prompts": {}}')
+    heard = [["on_topic", 1, "we think so", "we sink so"]] * 20
+    write_csv("run/results.csv", ["status", "score", "reference", "transcript"], *heard)
+    rows = [[PROMPTS[f[4:6]], text] for f, text in ANSWERS.items() if f.startswith("ana")]
+    manifest = write_csv("answers.csv", ["prompt", "transcript"], *rows)
+    main([str(manifest), "--confusions", str(run), "--out", str(out), *"--sample 0 --wer 80 --device cpu".split()])
+    clean, ruined = read_csv(out / "robustness.csv")
+    assert (clean["on_topic"], clean["off_topic"], ruined["insertions"]) == ("3", "6", ruined["deletions"])
+    assert float(ruined["wer"]) == pytest.approx(80, abs=1)
+
+
 def test_speech_is_made_once_and_without_fillers(tmp_path, monkeypatch):
     said = []
     monkeypatch.setattr(speech, "speak", lambda *given: said.append(given) or tone(200))
@@ -129,11 +155,11 @@ def test_recordings_give_a_table_and_a_picture_and_are_transcribed_once(
     options = "--asr nvidia/parakeet-ctc-0.6b --degrade noise:-8 --wer 23 --device cpu".split()
     assert main([str(manifest), "--out", str(out), *options]) == 0
     table = read_csv(out / "robustness.csv")
-    assert [row["source"] for row in table] == ["reference", "simulated", "reference", "recogniser", "degraded"]
-    _, simulated, _, clean, noisy = (float(row["wer"]) for row in table)
+    assert [row["source"] for row in table] == ["reference", "recogniser", "degraded", "reference", "simulated"]
+    _, clean, noisy, _, simulated = (float(row["wer"]) for row in table)
     assert simulated == pytest.approx(23, abs=1)
     assert clean < 10 < 25 < noisy
-    assert table[3]["simulated_aor"]
+    assert table[1]["simulated_aor"]
     assert (out / "robustness.png").read_bytes().startswith(b"\x89PNG")
 
     monkeypatch.setattr(LocalWorkers, "submit", lambda *_: pytest.fail("audio was transcribed again"))
