@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from num2words import num2words  # type: ignore[import-untyped,unused-ignore]
+from num2words import num2words
 
 _TAG = re.compile(r"\[[\w' -]{1,30}\]|<[\w' -]{1,30}>")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
