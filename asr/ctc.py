@@ -37,30 +37,30 @@ class CtcRecogniser:
     may_translate = False
 
     def __init__(self, files: ModelFiles, device: str) -> None:
-        self.vocabulary = _read_vocabulary(files)
+        self._vocabulary = read_vocabulary(files)
         self._scale = _CONFIDENCE[files.read_json("config.json")["model_type"]]
-        self.log_posteriors: Callable[[Sequence[Wave]], list[Floats]]
+        self._log_posteriors: Callable[[Sequence[Wave]], list[Floats]]
         if device == "cpu":
             folder = cached(files.name, f"{files.revision} {export_key()}", "asr.ctc_torch:export_int8", files.folder)
             graph = Graph(folder / "model.onnx")
             # One wave a call: dynamic int8 takes its scale from the whole input, so a batch would couple its members.
-            self.log_posteriors = lambda waves: [graph(wave[None])[0][0] for wave in waves]
+            self._log_posteriors = lambda waves: [graph(wave[None])[0][0] for wave in waves]
         else:
             from asr.ctc_torch import TorchEngine
 
-            self.log_posteriors = TorchEngine(files.folder, device)
+            self._log_posteriors = TorchEngine(files.folder, device)
 
     def recognise(self, waves: Sequence[Wave]) -> list[Hypothesis]:
-        results = zip(waves, self.log_posteriors(waves), strict=True)
+        results = zip(waves, self._log_posteriors(waves), strict=True)
         return [self._decode(frames, len(wave) / RATE / len(frames)) for wave, frames in results]
 
     def _decode(self, frames: Floats, frame_seconds: float) -> Hypothesis:
         best = frames.argmax(1)
-        emitted = np.flatnonzero((best != self.vocabulary.blank) & (np.diff(best, prepend=-1) != 0))
+        emitted = np.flatnonzero((best != self._vocabulary.blank) & (np.diff(best, prepend=-1) != 0))
         words: list[Word] = []
         in_word = False
         for frame in emitted.tolist():
-            token = self.vocabulary.tokens[best[frame]]
+            token = self._vocabulary.tokens[best[frame]]
             in_word = in_word and not token.startswith(" ")
             if text := token.strip():
                 begun = words.pop() if in_word else Word("", frame * frame_seconds, 0)
@@ -70,7 +70,7 @@ class CtcRecogniser:
         return Hypothesis(tuple(words), float(np.interp(posterior, *self._scale)), frames)
 
 
-def _read_vocabulary(files: ModelFiles) -> Vocabulary:
+def read_vocabulary(files: ModelFiles) -> Vocabulary:
     config = files.read_json("config.json")
     if config["model_type"] == "wav2vec2":
         ids, edge = files.read_json("vocab.json"), "|"

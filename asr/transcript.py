@@ -1,8 +1,9 @@
 """What was said in a recording, and when."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,8 +86,14 @@ class Transcript:
         lost = tuple((max(start, a), min(end, b)) for a, b in self.lost if a < end and b > start)
         return type(self)(tuple(passages), start, end, lost)
 
+    def to_json(self) -> str:
+        passages = [
+            {**vars(p), "words": [(word.text, word.start, word.end) for word in p.words]} for p in self.passages
+        ]
+        return json.dumps({**vars(self), "passages": passages})
+
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        """The inverse of `dataclasses.asdict`."""
-        passages = (Passage(**{**p, "words": tuple(Word(**word) for word in p["words"])}) for p in data["passages"])
+    def from_json(cls, text: str) -> Self:
+        data = json.loads(text)
+        passages = (Passage(**{**p, "words": tuple(Word(*word) for word in p["words"])}) for p in data["passages"])
         return cls(tuple(passages), data["start"], data["end"], tuple((a, b) for a, b in data["lost"]))

@@ -32,13 +32,13 @@ def fit_cohort(folder: Path, device: str, pairs: Sequence[Pair]) -> None:
     Cohort(p, r.mean(0)).save(folder / COHORT)
 
 
-def fit_thresholds(scorer: Scorer, honest: Sequence[tuple[Prompt, str]], share: float = 1.0) -> Thresholds:
+def fit_thresholds(scorer: Scorer, honest: Sequence[tuple[Prompt, str]]) -> Thresholds:
     """From on-topic answers that training did not see. Few are short, so the longer ones' openings stand in too."""
     long = [pair for pair in honest if not is_short(pair[1])]
     short = [pair for pair in honest if is_short(pair[1])] + shortened(long, Random(0))
     judged = [pair for pair in short if not names_no_subject(pair[1])]
     bands = ([score.weakest for score in scorer.score(pairs)] for pairs in (long, judged or short))
-    return Thresholds(*((Tail.of(scores, share),) if scores else () for scores in bands))
+    return Thresholds(*((Tail.of(scores),) if scores else () for scores in bands))
 
 
 def shortened(pairs: Sequence[tuple[Prompt, str]], random: Random) -> list[tuple[Prompt, str]]:

@@ -1,5 +1,6 @@
 """What every detector takes and returns."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -19,6 +20,7 @@ class Prompt:
     def __post_init__(self) -> None:
         samples: Iterable[str] = [self.samples] if isinstance(self.samples, str) else self.samples
         object.__setattr__(self, "samples", tuple(samples))
+        object.__setattr__(self, "text", unicodedata.normalize("NFC", self.text))
 
 
 @dataclass(frozen=True)

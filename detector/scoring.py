@@ -88,7 +88,10 @@ class GcbiaScorer:
             return [None] * len(jobs)
         rests = dict(zip(texts, self._reader.read([text[_SENTENCE:] for text in texts]), strict=True))
         openings = zip(texts, self._reader.read([text[:_OPENING] for text in texts]), strict=True)
-        credit = {text: self._cohort.continuity(opening.states, rests[text].states) for text, opening in openings}
+        credit = {
+            text: self._cohort.leeway(opening.states, rests[text].states, len(text) - _SENTENCE)
+            for text, opening in openings
+        }
         matches = iter(self._match([(prompt, rests[answer.text]) for prompt, answer in jobs if answer.text in rests]))
         return [sum(next(matches).terms.values()) + credit[a.text] if a.text in rests else None for _, a in jobs]
 

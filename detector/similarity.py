@@ -4,6 +4,7 @@ Cosines do not share a scale: some answers resemble every prompt, and some promp
 against a cohort of other prompts and answers, taken from the training data. docs/model-card.md has the ablation.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,9 +60,10 @@ class Cohort:
             "samples": SHARPNESS * (float((answer - self.answer) @ target.samples) - target.neutral),
         }
 
-    def continuity(self, opening: Floats, rest: Floats) -> float:
-        """The credit, in logits, for a later part that goes on from the opening, as an honest digression does."""
-        return 0.3 + 5 * float((vector(opening) - self.answer) @ (vector(rest) - self.answer))
+    def leeway(self, opening: Floats, rest: Floats, words: int) -> float:
+        """The logits added for the rest of an answer: more if it is brief, or goes on from the opening."""
+        continuity = float((vector(opening) - self.answer) @ (vector(rest) - self.answer))
+        return 0.75 + 5 * continuity - 1.5 * math.log(min(words, 128) / 70)
 
     def save(self, path: Path) -> None:
         save_file({"prompts": self.prompts.astype(np.float16), "answer": self.answer.astype(np.float16)}, path)

@@ -29,25 +29,21 @@ def rank_for(rate: float, count: int) -> int:
 
 @dataclass(frozen=True)
 class Tail:
-    """The lowest of `count` honest scores, ascending.
-
-    Scores differ from one corpus to the next, so a threshold meant for other corpora spends only a `share` of the rate.
-    """
+    """The lowest of `count` honest scores, ascending."""
 
     count: int
     lowest: Sequence[float]
-    share: float = 1.0
 
     @classmethod
-    def of(cls, scores: Sequence[float], share: float = 1.0) -> Self:
-        return cls(len(scores), sorted(scores)[: max(10, rank_for(MAX_RATE, len(scores)))], share)
+    def of(cls, scores: Sequence[float]) -> Self:
+        return cls(len(scores), sorted(scores)[: max(10, rank_for(MAX_RATE, len(scores)))])
 
     def threshold(self, rate: float) -> float:
         """Past the lowest score, the tail is taken to fall off exponentially."""
-        if rank := rank_for(self.share * rate, self.count):
+        if rank := rank_for(rate, self.count):
             return self.lowest[rank - 1]
         scale = self.lowest[-1] - fmean(self.lowest[:-1] or self.lowest)
-        return self.lowest[0] + scale * math.log(self.share * rate * (self.count + 1))
+        return self.lowest[0] + scale * math.log(rate * (self.count + 1))
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):(?=[0-5]\d(?!\d)))?(\d+(?:[.,]\d*)?|\.\
 def read_responses(table: Table, questions: dict[str, Question], find: Callable[[str], Path]) -> list[Response]:
     """`questions` are those given beside the manifest, and `find` turns a `file` cell into a path."""
     headings = _passed_through(table)
+    commas = any("," in row["start"] + row["end"] for row in table.rows)
     responses = []
     for row, name, question in zip(table.rows, _ids(table), _questions(table, questions), strict=True):
         response = Response(
@@ -34,6 +35,8 @@ def read_responses(table: Table, questions: dict[str, Question], find: Callable[
         )
         try:
             if row["file"]:
+                if commas and (time := _grouped_time(row)):
+                    raise ValueError(f"{time} is ambiguous beside times with decimal commas; write all alike")
                 response = replace(response, recording=_recording(row, find(row["file"])))
             if row["transcript"] or ("transcript" in table.columns and not row["file"]):
                 response = replace(response, text=row.cells.get("transcript", ""))
@@ -112,6 +115,11 @@ def _recording(row: Row, path: Path) -> Recording:
     if channel == 0:
         raise ValueError(f"the channel must be left, right or a number from 1, not {row['channel']!r}")
     return Recording(path, start, end, channel)
+
+
+def _grouped_time(row: Row) -> str | None:
+    """A time whose point might mark thousands."""
+    return next((row[key] for key in ("start", "end") if re.fullmatch(r"[1-9]\d?\.\d{3}", row[key])), None)
 
 
 def _seconds(row: Row, column: str) -> float | None:

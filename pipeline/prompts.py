@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from unicodedata import normalize
 
 from detector.interface import Prompt
 from detector.text import has_words
@@ -46,4 +47,4 @@ def question_of(table: Table, rows: Sequence[Row]) -> Question:
 
 
 def same_wording(one: str, other: str) -> bool:
-    return one == other or one.split() == other.split()
+    return one == other or normalize("NFC", one).split() == normalize("NFC", other).split()

@@ -12,20 +12,15 @@ exit status: 0 every input got a verdict, 1 some rows are errors, 2 could not st
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from pipeline.cli import Parser, run_command, say
 from pipeline.defaults import ASR, FALSE_ALARM_RATE
-
-if TYPE_CHECKING:
-    from pipeline.inputs import Inputs
-    from pipeline.screener import Screener
 
 
 def parse(arguments: Sequence[str] | None) -> Namespace:
     parser = Parser("pipeline.run", __doc__)
     add = parser.add_argument
-    add("input", type=Path, help="a folder of recordings, one recording, or a manifest of files or transcripts")
+    add("input", type=Path, help="a folder of recordings, one recording, a manifest, or a Kaldi data directory")
     add("prompts", type=Path, nargs="?", help="a table with the columns prompt_id,prompt or file,prompt")
     add("--prompt", metavar="TEXT", help="one question for all the answers")
     add("--out", metavar="DIR", type=Path, default=Path("results"), help="the results folder (default: results)")
@@ -54,7 +49,17 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
         help="whether every candidate should answer every prompt, or some from a bank (default: tell from the answers)",
     )
     add("--dry-run", action="store_true", help="show which prompt each answer would get, and load no model")
-    return parser.parse_intermixed_args(arguments)
+    add("--scheduler", metavar="ADDRESS", help="transcribe on the workers of this Dask scheduler")
+    add = parser.add_argument_group("Kaldi").add_argument
+    add("--hypotheses", metavar="FILE", type=Path, help="screen this text or CTM of a data directory, not its audio")
+    add("--kaldi-out", metavar="DIR", type=Path, help="also write text and ctm here")
+    add("--posteriors", action="store_true", help="with --kaldi-out, also write the CTC log-posteriors as ark and scp")
+    args = parser.parse_intermixed_args(arguments)
+    if args.posteriors and (args.hypotheses or not args.kaldi_out):
+        parser.error("--posteriors needs --kaldi-out, and no --hypotheses")
+    if args.hypotheses and args.sessions:
+        parser.error("--hypotheses cannot be used with --sessions")
+    return args
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -70,86 +75,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if args.sessions:
         inputs = read_sessions(args.input, args.prompts, args.prompt)
     else:
-        inputs = read_inputs(args.input, args.prompts, args.prompt)
+        inputs = read_inputs(args.input, args.prompts, args.prompt, args.hypotheses)
     for note in inputs.notes:
         say(note)
     if not args.dry_run:
-        return _screen(args, inputs)
+        from pipeline.job import screen_and_write
+
+        return screen_and_write(args, inputs)
     for line in plan_sessions(inputs.responses, inputs.questions) if args.sessions else plan(inputs.responses):
         say(line)
     return int(any(response.error for response in inputs.responses))
-
-
-def _screen(args: Namespace, inputs: "Inputs") -> int:
-    from pipeline.report.page import make_report
-    from pipeline.results import RESULTS, RUN, format_results, format_run
-    from pipeline.screener import Screener
-    from pipeline.sessions.review import survey
-    from pipeline.sessions.screening import screen_sessions
-    from pipeline.sessions.table import format_sessions
-    from pipeline.summary import summary, summary_of_sessions
-    from pipeline.verdicts import Status
-    from pipeline.workspace import REPORT, SESSIONS, open_workspace
-
-    with (
-        Screener(
-            asr=args.asr,
-            detector=args.detector,
-            device=args.device,
-            false_alarm_rate=args.false_alarm_rate,
-            calibration=args.calibration,
-        ) as screener,
-        open_workspace(args.out, args.input) as workspace,
-    ):
-        if args.sessions:
-            verdicts = screen_sessions(screener, inputs, workspace.store, progress=True)
-        else:
-            verdicts = screener.screen_responses(inputs.responses, workspace.store, progress=True)
-        found = survey(screener, verdicts, inputs.questions, "fixed" if args.sessions else args.form)
-        report = make_report(args.input.resolve().name, verdicts, found, args.out)
-        settings = _settings(args, screener, recognised=any(verdict.transcript for verdict in verdicts))
-        files = {
-            RESULTS: format_results(verdicts),
-            RUN: format_run(settings, verdicts),
-            SESSIONS: format_sessions(found.assessments),
-            REPORT: report.page,
-        }
-        kept = workspace.publish(files, verdicts, report.clips)
-    for line in (*summary(verdicts), *summary_of_sessions(found)):
-        say(line)
-    if calibration := screener.calibration:
-        used = {question.prompt for verdict in verdicts if (question := verdict.response.question)}
-        if missing := len(used - calibration.prompts):
-            say(f"{missing} of {len(used)} prompts are not in the calibration, and had the default thresholds.")
-    if kept:
-        say(f"The earlier results covered other answers, and are kept in {kept}")
-    say(f"To review: {args.out / REPORT}")
-    say(f"Results: {args.out / RESULTS}")
-    return int(any(verdict.status is Status.ERROR for verdict in verdicts))
-
-
-def _settings(args: Namespace, screener: "Screener", recognised: bool) -> dict[str, Any]:
-    from importlib.metadata import version
-
-    from pipeline.defaults import VERSION
-
-    libraries = ("onnxruntime", "ctranslate2", "av", "torch", "transformers")
-    files = screener.workers.files if recognised else None
-    return {
-        "versions": {"offtopic": VERSION, **{name: version(name) for name in libraries}},
-        "input": str(args.input.resolve()),
-        "prompts_file": args.prompts and str(args.prompts.resolve()),
-        "asr": files and {"model": files.name, "revision": files.revision},
-        "detector": {
-            "folder": args.detector and str(screener.detector_folder),
-            "revision": screener.detector.scorer.revision,
-        },
-        "sessions": args.sessions,
-        "form": args.form,
-        "device": screener.device,
-        "false_alarm_rate": screener.false_alarm_rate,
-        "calibration": args.calibration and str(args.calibration.resolve()),
-    }
 
 
 if __name__ == "__main__":

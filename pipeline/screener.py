@@ -17,10 +17,11 @@ from detector.interface import Prompt
 from detector.loading import load_detector
 from detector.text import has_words
 from detector.thresholds import check_rate, is_short
+from pipeline.cluster import ClusterWorkers
 from pipeline.defaults import ASR, FALSE_ALARM_RATE
 from pipeline.responses import Response, unnamed
 from pipeline.store import Store
-from pipeline.transcription import Heard, LocalWorkers, transcribe_all
+from pipeline.transcription import Heard, LocalWorkers, Workers, transcribe_all
 from pipeline.verdicts import Status, Verdict, judge
 from runtime.device import pick_device
 from runtime.errors import OfftopicError
@@ -34,7 +35,7 @@ Audio = str | os.PathLike[str] | bytes | NDArray[Any]
 class Screener:
     """Loads the detector now, and the recogniser when audio first needs it. Both stay loaded until `close`.
 
-    `false_alarm_rate` defaults to the calibration's, or else to 0.01.
+    `false_alarm_rate` defaults to the calibration's, or else to 0.01. With a Dask `scheduler`, its workers transcribe.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class Screener:
         device: str = "auto",
         false_alarm_rate: float | None = None,
         calibration: str | os.PathLike[str] | None = None,
+        scheduler: str | None = None,
     ) -> None:
         self.calibration = Calibration.load(Path(calibration)) if calibration else None
         usual = self.calibration.rate if self.calibration else FALSE_ALARM_RATE
@@ -52,7 +54,11 @@ class Screener:
         self.device = pick_device(device)
         self.detector_folder = Path(detector or DEFAULT).resolve()
         self.detector = load_detector(self.detector_folder, self.device)
-        self.workers = LocalWorkers(os.fspath(asr), self.device)
+        self.workers: Workers = (
+            ClusterWorkers(scheduler, os.fspath(asr), device)
+            if scheduler
+            else LocalWorkers(os.fspath(asr), self.device)
+        )
         if self.calibration:
             self.calibration.check(self.detector.scorer.revision, self.false_alarm_rate)
         self._thresholds = {s: self.detector.thresholds.threshold(self.false_alarm_rate, s) for s in (False, True)}

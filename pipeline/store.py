@@ -1,9 +1,7 @@
 """The results folder's database: the transcripts, and a record of what was written there."""
 
-import json
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 
 from asr.transcript import Transcript
@@ -39,10 +37,10 @@ class Store:
 
     def get(self, key: str) -> Transcript | None:
         row = self._database.execute("SELECT transcript FROM transcripts WHERE key = ?", [key]).fetchone()
-        return Transcript.from_json(json.loads(row[0])) if row else None
+        return Transcript.from_json(row[0]) if row else None
 
     def put(self, transcripts: dict[str, Transcript]) -> None:
-        rows = [(key, json.dumps(asdict(transcript))) for key, transcript in transcripts.items()]
+        rows = [(key, transcript.to_json()) for key, transcript in transcripts.items()]
         with self._database:
             self._database.executemany("INSERT OR REPLACE INTO transcripts VALUES (?, ?)", rows)
 

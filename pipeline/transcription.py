@@ -67,12 +67,8 @@ class LocalWorkers:
         return settings_key(self.files, self._device)
 
     @property
-    def transcriber(self) -> "Transcriber":
-        return self._start()[0]
-
-    @property
     def capacity(self) -> int:
-        return self.transcriber.callers
+        return self._start()[0].callers
 
     def submit(self, batch: list[Recording]) -> Future[list[Outcome]]:
         transcriber, executor = self._start()

@@ -6,9 +6,6 @@ from pathlib import Path
 from pipeline.cli import Parser, run_command
 from recipes.peers import ENCODER
 
-# The share of the false-alarm rate that the thresholds spend on the suites, which leaves room for harder corpora.
-SHARE = 0.75
-
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser("recipes.default_detector", __doc__)
@@ -28,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     honest = [pair for items in read_suites(args.suites).values() for pair in honest_pairs(items)]
     schedule = Schedule(epochs=1, learning_rate=4e-4)
     scorer = build_detector(args.out, Start(ENCODER), training_pairs(args.nict_jle), schedule, pick_device(args.device))
-    finish_detector(args.out, fit_thresholds(scorer, honest, SHARE))
+    finish_detector(args.out, fit_thresholds(scorer, honest))
     return 0
 
 

@@ -3,26 +3,80 @@
 import io
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import closing, redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-from asr.ctc import Vocabulary
+import numpy as np
+from tqdm import tqdm
+
+from asr.ctc import FAMILIES, Vocabulary, read_vocabulary
+from asr.transcriber import Transcriber
+from pipeline.transcription import by_file
 from pipeline.verdicts import Status, Verdict
 from runtime.arrays import Floats
 from runtime.errors import OfftopicError
 from runtime.files import write_atomically
+from runtime.hub import locate
 
 _NAMES = ("text", "ctm", "tokens.txt", "posteriors.ark", "posteriors.scp")
 
 
-def check_unused(folder: Path) -> None:
-    if taken := next((folder / name for name in _NAMES if (folder / name).exists()), None):
-        raise OfftopicError(f"{taken} already exists; delete it, or choose another --kaldi-out")
+class KaldiExport:
+    """Made before the run, so that it can refuse early. With a `model`, that model's posteriors are written too."""
+
+    def __init__(self, folder: Path, model: str | None) -> None:
+        self._folder, self._model = folder, model
+        if taken := next((folder / name for name in _NAMES if (folder / name).exists()), None):
+            raise OfftopicError(f"{taken} already exists; delete it, or choose another --kaldi-out")
+        if model and locate(model).read_json("config.json").get("model_type") not in FAMILIES:
+            raise OfftopicError("--posteriors needs a CTC recogniser: Parakeet or wav2vec2")
+
+    def write(self, verdicts: Sequence[Verdict], device: str) -> None:
+        keyed = _utterances(verdicts)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        files = {"text": _file(" ".join([key, *v.text.split()]) for key, v in keyed.items()), "ctm": _file(_ctm(keyed))}
+        ark, draft = self._folder / "posteriors.ark", self._folder / ".posteriors.ark.partial"
+        if self._model:
+            model = locate(self._model)
+            with draft.open("wb") as file, closing(Transcriber(model, device)) as transcriber:
+                offsets = _write_archive(file, _posteriors(keyed, transcriber))
+            files["posteriors.scp"] = _file(f"{key} {ark.resolve()}:{offsets[key]}" for key in sorted(offsets))
+            files["tokens.txt"] = _file(_tokens(read_vocabulary(model)))
+        write_atomically({self._folder / name: content for name, content in files.items()})
+        if self._model:
+            draft.replace(ark)
 
 
-def utterances(verdicts: Sequence[Verdict]) -> dict[str, Verdict]:
+def _write_archive(file: BinaryIO, matrices: Iterable[tuple[str, Floats]]) -> dict[str, int]:
+    kaldi_io, offsets = _import_kaldi_io(), {}
+    for key, matrix in matrices:
+        file.write(f"{key} ".encode(errors="backslashreplace"))  # kaldi-io would write the key in Latin-1
+        offsets[key] = file.tell()
+        kaldi_io.write_mat(file, matrix)
+    return offsets
+
+
+def _posteriors(keyed: dict[str, Verdict], transcriber: Transcriber) -> Iterator[tuple[str, Floats]]:
+    keys = defaultdict(list)
+    for key, verdict in keyed.items():
+        if verdict.transcript and verdict.response.recording:
+            keys[verdict.response.recording].append(key)
+    for parts in tqdm(by_file(keys), "Posteriors", unit=" files", delay=0.5):
+        for part, pieces in zip(parts, transcriber.log_posteriors(parts), strict=True):
+            matrix = np.concatenate(pieces) if pieces else np.zeros((0, 0), np.float32)
+            yield from ((key, matrix) for key in keys[part])
+
+
+def _tokens(vocabulary: Vocabulary) -> Iterator[str]:
+    for column, token in enumerate(vocabulary.tokens):
+        name = "<blk>" if column == vocabulary.blank else token.replace(" ", "▁") or f"<unused{column}>"
+        yield f"{name} {column}"
+
+
+def _utterances(verdicts: Sequence[Verdict]) -> dict[str, Verdict]:
     """By key, in Kaldi's order. A key has no spaces, and a repeated one is numbered."""
     keyed: dict[str, Verdict] = {}
     for place, verdict in enumerate(verdicts, 1):
@@ -32,32 +86,8 @@ def utterances(verdicts: Sequence[Verdict]) -> dict[str, Verdict]:
     return dict(sorted(keyed.items()))
 
 
-def write_transcripts(folder: Path, keyed: dict[str, Verdict]) -> None:
-    """CTM times count from each utterance's start."""
-    text = (" ".join([key, *verdict.text.split()]) for key, verdict in keyed.items())
-    folder.mkdir(parents=True, exist_ok=True)
-    write_atomically({folder / "text": _file(text), folder / "ctm": _file(_ctm(keyed))})
-
-
-def write_posteriors(folder: Path, matrices: Iterable[tuple[str, Floats]], vocabulary: Vocabulary) -> None:
-    kaldi_io = _import_kaldi_io()
-    ark, draft, index = folder / "posteriors.ark", folder / ".posteriors.ark.partial", []
-    folder.mkdir(parents=True, exist_ok=True)
-    with draft.open("wb") as file:
-        for key, matrix in matrices:
-            file.write(f"{key} ".encode(errors="backslashreplace"))
-            index.append(f"{key} {ark.resolve()}:{file.tell()}")
-            kaldi_io.write_mat(file, matrix)
-    draft.replace(ark)
-    names = (
-        "<blk>" if column == vocabulary.blank else token.replace(" ", "▁") or f"<unused{column}>"
-        for column, token in enumerate(vocabulary.tokens)
-    )
-    tokens = (f"{name} {column}" for column, name in enumerate(names))
-    write_atomically({folder / "posteriors.scp": _file(index), folder / "tokens.txt": _file(tokens)})
-
-
 def _ctm(keyed: dict[str, Verdict]) -> Iterator[str]:
+    """Times count from each utterance's start."""
     for key, verdict in keyed.items():
         if transcript := verdict.transcript:
             for word in transcript.words:

@@ -1,0 +1,1 @@
+"""Times the product beside its peers: the figures of docs/speed.md."""
