@@ -13,7 +13,7 @@ from runtime.arrays import Floats
 _FRAME_SECONDS = FRAME / RATE
 _BLOCK = 250 * FRAME
 # A frame is kept if it may be speech, or lies within this many frames before or after one that may.
-_MAYBE, _BEFORE, _AFTER = 0.3, 3, 2
+_MAYBE, _BEFORE, _AFTER = 0.3, 2, 2
 # A piece is dropped unless this many of its frames are surely speech.
 _SURELY, _SURE_FRAMES = 0.7, 4
 

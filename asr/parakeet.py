@@ -33,11 +33,11 @@ class Parakeet(CtcNetwork):
             self.head = linear_from(model.ctc_head.weight[..., 0], model.ctc_head.bias)
 
     def quantise(self) -> None:
-        quantise(self.blocks)
+        quantise(self)
 
     def forward(self, waves: Tensor, lengths: Tensor | None = None) -> Tensor:
         frames = None if lengths is None else lengths // self.features.hop
-        x = self.features(waves, frames).to(self.head.weight.dtype)[:, None]
+        x = self.features(waves, frames).to(self.subsampling[0].weight.dtype)[:, None]
         for layer in self.subsampling:
             x = layer(x)
             if frames is not None and isinstance(layer, nn.Conv2d):

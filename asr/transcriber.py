@@ -102,6 +102,7 @@ class _Listener:
         self._passages: list[Passage] = []
         self._lost: list[tuple[float, float]] = []
         self._end = recording.start
+        self._language = models.language.follow()
 
     def hear(self, chunk: Chunk, position: int) -> bool:
         """Takes the chunk that begins at sample `position`, and says whether it wants more."""
@@ -154,5 +155,5 @@ class _Listener:
         words = tuple(
             Word(word.text, place(word.start), place(max(word.start, word.end - 0.01))) for word in heard.words
         )
-        language = self._models.language(piece.samples, piece.seconds, heard.confidence)
+        language = self._language(piece, heard.confidence)
         self._passages.append(Passage(words, place(0), place(piece.seconds), piece.seconds, heard.confidence, language))
