@@ -52,7 +52,7 @@ class CtcRecogniser:
 
     def recognise(self, waves: Sequence[Wave]) -> list[Hypothesis]:
         results = zip(waves, self._log_posteriors(waves), strict=True)
-        return [self._decode(frames, len(wave) / RATE / len(frames)) for wave, frames in results]
+        return [self._decode(frames, len(wave) / RATE / max(len(frames), 1)) for wave, frames in results]
 
     def _decode(self, frames: Floats, frame_seconds: float) -> Hypothesis:
         best = frames.argmax(1)

@@ -32,7 +32,8 @@ class TorchEngine:
 
     def __init__(self, folder: Path, device: str) -> None:
         self._device = device
-        self._network = load_network(folder).to(device, half_precision(device))
+        with memory_errors():
+            self._network = load_network(folder).to(device, half_precision(device))
 
     def __call__(self, waves: Sequence[Wave]) -> list[Floats]:
         with torch.inference_mode(), memory_errors():

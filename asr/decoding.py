@@ -101,7 +101,7 @@ def _chunks(container: Any, promised: float) -> Iterator[Chunk]:
 def _frames(container: Any) -> Iterator[tuple[Any, float, bool]]:
     """Each good frame, its time from the first, and whether something undecodable came just before it.
 
-    A last item with no frame marks a loss whose place is unknown.
+    A last item with no frame marks a loss at the end, or at an unknown place.
     """
     stream = container.streams.audio[0]
     if stream.codec_context is None:
@@ -109,13 +109,16 @@ def _frames(container: Any) -> Iterator[tuple[Any, float, bool]]:
     bare = container.format.name in _BARE_STREAMS
     tick = float(stream.time_base)
     origin = None
-    damaged = False
-    good_bytes = good_seconds = junk_seconds = end_byte = time = 0.0
+    damaged = decoded = False
+    good_bytes = good_seconds = junk_seconds = end_byte = time = bad_until = 0.0
     for packet in _packets(container, stream):
         try:
             frames = packet.decode()
         except av.FFmpegError:
             damaged = True
+            if packet.pts is not None and not bare:
+                origin = packet.pts if origin is None else origin
+                bad_until = (packet.pts - origin) * tick
             continue
         if bare and frames and packet.pos is not None:
             seconds = sum(frame.samples / frame.sample_rate for frame in frames)
@@ -130,12 +133,14 @@ def _frames(container: Any) -> Iterator[tuple[Any, float, bool]]:
                 origin = frame.pts if origin is None else origin
                 time = (frame.pts - origin) * tick + junk_seconds
             yield frame, time, damaged
-            damaged = False
+            damaged, decoded = False, True
     # FFmpeg's AAC reader passes over junk without counting its bytes, so they show only at the end.
     if container.format.name == "aac" and good_bytes and container.size - end_byte > _JUNK_BYTES:
         yield None, time + (container.size - end_byte) * good_seconds / good_bytes, True
-    if damaged and origin is None:
+    if damaged and not decoded:
         raise AudioError("the audio is damaged from start to end")
+    if bad_until - time > _SLACK:
+        yield None, bad_until, True
 
 
 def _packets(container: Any, stream: Any) -> Iterator[Any]:

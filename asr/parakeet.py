@@ -64,7 +64,11 @@ class _LogMel(nn.Module):
         """(batch, samples) -> (batch, frames, mels), each mel standardised over the frames."""
         waves = waves - self.preemphasis * functional.pad(waves, (1, 0))[:, :-1]
         fourier, mel = self.fourier.to(waves.device), self.mel.to(waves.device)
-        spectrum = functional.conv1d(waves[:, None], fourier, stride=self.hop, padding=fourier.shape[2] // 2)[..., :-1]
+        width = fourier.shape[2]
+        if frames is None:
+            spectrum = functional.conv1d(waves[:, None], fourier, stride=self.hop, padding=width // 2)[..., :-1]
+        else:  # the same sums, but cuDNN would run a convolution in TF32, whose noise would fill the quiet bands
+            spectrum = fourier[:, 0] @ functional.pad(waves, (width // 2,) * 2).unfold(1, width, self.hop)[:, :-1].mT
         real, imaginary = (spectrum * spectrum).chunk(2, dim=1)
         return standardise(torch.log(mel @ (real + imaginary) + 2**-24), frames).transpose(1, 2)
 

@@ -33,7 +33,7 @@ class Transcriber:
 
     def __init__(self, files: ModelFiles, device: str) -> None:
         cores = core_count()
-        self.callers = cores + 1 if device == "cpu" else 4 * cores
+        self.callers = cores + 1 if device == "cpu" else min(4 * cores, 32)
         self.recogniser = load_recogniser(files, device, cores)
         self.silero = load_silero()
         self.language = LanguageDetector(cores, always=self.recogniser.may_translate)
@@ -71,12 +71,17 @@ class Transcriber:
 
     def _play(self, source: Source, audience: list["_Listener"]) -> None:
         position = 0
+        leavers: list[_Listener] = []
         try:
             with closing(self._decoders.decode(source)) as chunks:
                 for chunk in chunks:
                     if self._cancelled.is_set():
                         raise CancelledError
-                    audience = [listener for listener in audience if listener.hear(chunk, position)]
+                    staying = {listener: listener.hear(chunk, position) for listener in audience}
+                    audience = [listener for listener, stays in staying.items() if stays]
+                    # Those who have left still hold the audio of their last pieces.
+                    leavers += [listener for listener, stays in staying.items() if not stays]
+                    leavers = [listener for listener in leavers if listener.collect_ready()]
                     position += chunk.samples.shape[1]
                     if not audience:
                         break
@@ -130,6 +135,12 @@ class _Listener:
         if not self.error:
             self._send(self._cutter.finish())
 
+    def collect_ready(self) -> bool:
+        """Takes in the pieces that are recognised, and says whether any are not."""
+        while self._pending and self._pending[0][1].done():
+            self._collect()
+        return bool(self._pending)
+
     def result(self) -> Transcript | AudioError:
         while self._pending:
             self._collect()
@@ -138,8 +149,7 @@ class _Listener:
     def _send(self, pieces: Iterable[Piece]) -> None:
         for piece in pieces:
             self._pending.append((piece, self._models.batcher.submit(piece.samples)))
-            while self._pending and self._pending[0][1].done():
-                self._collect()
+            self.collect_ready()
 
     def _collect(self) -> None:
         piece, future = self._pending.popleft()

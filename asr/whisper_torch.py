@@ -22,7 +22,8 @@ class TorchWhisper:
         model: Any = WhisperForConditionalGeneration.from_pretrained(
             folder, dtype=half_precision(device), use_safetensors=True
         )
-        self._model = model.to(device)
+        with memory_errors():
+            self._model = model.to(device)
 
     def generate(self, waves: Sequence[Wave], start: list[int], limit: int) -> list[tuple[list[int], float]]:
         model = self._model

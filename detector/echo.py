@@ -11,6 +11,7 @@ from detector.text import Words, normalise
 _FRAME = {"okay", "ok", "so", "well", "alright", "right", "like", "the", "and", "question", "topic", "is", "says"}
 # Words that turn a question into an answer: "Do you work or study?", "I work and study".
 _REPLY = {"i", "i'm", "i've", "i'd", "my", "me", "we", "our", "yes", "yeah", "no", "not", "don't", "never", "because"}
+_AUXILIARY = frozenset("is are was were do does did has have can could should would will must".split())
 _PART = 10  # words of a long prompt that are enough to call it read
 
 
@@ -20,6 +21,8 @@ def is_echo(prompt: str, response: str) -> bool:
     if not asked or len(said) > 3 * len(asked) + 10:
         return False
     said = _respell(said, asked)
+    if _is_statement(asked, said):
+        return False
     matched = LCSseq.similarity(asked, said)
     if matched < min(0.6 * len(asked), _PART):
         return False
@@ -38,6 +41,13 @@ def without_echo(prompt: str, response: Words) -> Words:
         return response
     end = next(n for n in range(matched, len(opening) + 1) if LCSseq.similarity(asked, opening[:n]) == matched)
     return response.after(end) if len(response) - end >= 20 else response
+
+
+def _is_statement(asked: Sequence[str], said: Sequence[str]) -> bool:
+    """Whether a brief question was turned round: "Is public transport expensive?", "Public transport is expensive"."""
+    if not (2 < len(asked) <= 15 and asked[0] in _AUXILIARY and asked[1] != "you" and asked[1] in said):
+        return False
+    return set(said[: said.index(asked[1])]) <= _FRAME - _AUXILIARY
 
 
 def _respell(said: Sequence[str], asked: Sequence[str]) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _FILLER = re.compile(r"u+[hrm]+|u{2,}m*|e+[hrm]+|e{2,}|e{2,}to+|e+tto+|a+h+[mn]*|a{2,}|o+h+|h*m{2,}|m*h+m*|hu+[hm]|uhu")
+_MARKER = re.compile(r"[\[<][\w/-]+(?: [\w-]+){0,2}[\]>]")  # [noise], <unk>, [no speech detected]
 _FILLER_PHRASES = {("you", "know"), ("i", "mean")}
 _BARE = frozenset(
     """
@@ -33,7 +34,7 @@ class Words:
 
 
 def has_words(text: str) -> bool:
-    return _WORD.search(text) is not None
+    return _WORD.search(_unmarked(text)) is not None
 
 
 def count_words(text: str) -> int:
@@ -63,10 +64,15 @@ def normalise(text: str) -> Words:
 def _spoken(text: str) -> list[tuple[str, int]]:
     return [
         (word, origin)
-        for origin, item in enumerate(text.split())
+        for origin, item in enumerate(_unmarked(text).split())
         for word in _WORD.findall(unicodedata.normalize("NFKC", item).lower().replace("\u2019", "'"))
         if not _FILLER.fullmatch(word)
     ]
+
+
+def _unmarked(text: str) -> str:
+    """Blanks a recogniser's markers, and keeps the number of items in `text.split()`."""
+    return _MARKER.sub(lambda marker: re.sub(r"\S", ".", marker[0]), text)
 
 
 def _repeat_length(words: list[str]) -> int:

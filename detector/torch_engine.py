@@ -1,7 +1,8 @@
 """The two uses of a trained network's torch form: export for the CPU, and scoring on CUDA."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -11,22 +12,31 @@ from detector.gcbia import Gcbia
 from detector.network import load_network, pad, read_windows
 from runtime.arrays import Floats
 from runtime.export import export, quantise
+from runtime.precision import memory_errors
 
 _PAIRS_A_BATCH = 64
+_In, _Out = TypeVar("_In"), TypeVar("_Out")
 
 
 class TorchEngine:
-    """Stays in float32, so that padding moves no score. The detector is a small part of a GPU's work."""
+    """Stays in float32, since the detector is a small part of a GPU's work."""
 
     def __init__(self, folder: Path, device: str) -> None:
-        self._network, self._device = _merged(folder).to(device), device
+        with memory_errors():
+            self._network, self._device = _merged(folder).to(device), device
+
+    def read(self, windows: Sequence[list[int]]) -> list[Floats]:
+        return _shrinking(self._read, windows)
+
+    def match(self, pairs: Sequence[tuple[Floats, Floats]]) -> list[list[Floats]]:
+        return _shrinking(self._match, pairs)
 
     @torch.inference_mode()
-    def read(self, windows: Sequence[list[int]]) -> list[Floats]:
+    def _read(self, windows: Sequence[list[int]]) -> list[Floats]:
         return [keys.cpu().numpy() for keys in read_windows(self._network, windows)]
 
     @torch.inference_mode()
-    def match(self, pairs: Sequence[tuple[Floats, Floats]]) -> list[list[Floats]]:
+    def _match(self, pairs: Sequence[tuple[Floats, Floats]]) -> list[list[Floats]]:
         longest = max(len(keys) for pair in pairs for keys in pair)
         size = max(1, min(_PAIRS_A_BATCH, 2**15 // longest))
         results = []
@@ -36,6 +46,17 @@ class TorchEngine:
             for (kp, kr), logit, on_p, on_r in zip(batch, *(output.cpu().numpy() for output in outputs), strict=True):
                 results.append([logit, on_p[: len(kp)], on_r[: len(kr)]])
         return results
+
+
+def _shrinking(work: Callable[[Sequence[_In]], list[_Out]], items: Sequence[_In]) -> list[_Out]:
+    """Does the work in halves when the whole does not fit in memory."""
+    try:
+        with memory_errors():
+            return work(items)
+    except MemoryError:
+        if len(items) == 1:
+            raise
+    return _shrinking(work, items[: len(items) // 2]) + _shrinking(work, items[len(items) // 2 :])
 
 
 def export_int8(source: Path, folder: Path) -> None:

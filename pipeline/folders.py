@@ -14,6 +14,7 @@ _DOCUMENTS = frozenset(
     .db .jpg .jpeg .png .gif .heic .zip .srt .vtt .textgrid .lab .py
     """.split()
 )
+_OURS = {"clips", "earlier", "evaluation"}
 
 
 def list_recordings(folder: Path) -> tuple[list[str], list[str]]:
@@ -25,6 +26,9 @@ def list_recordings(folder: Path) -> tuple[list[str], list[str]]:
     names = []
     for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
         here = Path(parent)
+        if STORE in files:  # a results folder, though somebody may keep recordings in it too
+            files = [name for name in files if not (name.startswith(STORE) or _is_document(name))]
+            folders[:] = set(folders) - _OURS
         folders[:] = [name for name in folders if _is_searched(here / name)]
         names += [(here / name).relative_to(folder).as_posix() for name in files if not name.startswith(".")]
     names.sort(key=_natural)
@@ -36,7 +40,7 @@ def without_extension(name: str) -> str:
 
 
 def _is_searched(folder: Path) -> bool:
-    if folder.name.startswith(".") or folder.name == "__MACOSX" or os.path.exists(folder / STORE):
+    if folder.name.startswith(".") or folder.name == "__MACOSX":
         return False
     return not (folder.is_symlink() and any(folder.samefile(parent) for parent in folder.absolute().parents))
 

@@ -23,6 +23,8 @@ from runtime.errors import OfftopicError
 
 _MISMATCHES = 300
 _LISTED = 10
+# A low score on poor audio becomes `unclear`. Leaving those out would leave out the lowest honest scores.
+_JUDGED = (Status.ON_TOPIC, Status.OFF_TOPIC, Status.UNCLEAR)
 # With one prompt there are no answers to others, so its own answers are set against these.
 _DECOYS = (
     "How has the weather been this year?",
@@ -52,7 +54,7 @@ def read_history(run: Run, scorer: Scorer) -> list[Answer]:
     answers = []
     for row in run.table.rows:
         text, score = row["transcript"], run.number(row, "score")
-        if row["status"] in (Status.ON_TOPIC, Status.OFF_TOPIC) and score is not None and not names_no_subject(text):
+        if row["status"] in _JUDGED and score is not None and not names_no_subject(text):
             answers.append(Answer(row, Past(run.prompt_of(row), is_short(text), score, read_label(run.table, row))))
     long = [i for i, a in enumerate(answers) if len(normalise(a.row["transcript"])) >= LONG_ANSWER]
     for index, again in zip(
@@ -87,6 +89,8 @@ def describe(calibration: Calibration, run: Run, history: Sequence[Answer]) -> I
         band, pooled = "short" if entry.short else "longer", " (pooled)" if entry.pooled else ""
         yield f"{names[entry.prompt]:<14} {band:<8} {entry.threshold:>9.2f} {entry.answers:>7}  {bound}{pooled}"
     yield f"{_needs(calibration.rate)} Whatever is not listed above keeps the default threshold."
+    if others := sum(row["status"] not in (*_JUDGED, Status.ERROR) for row in run.table.rows):
+        yield f"{others:,} more answers were flagged for reasons that no threshold changes, such as being too short."
     unlabelled = sorted((answer for answer in history if answer.past.on_topic is None), key=lambda a: a.past.score)
     if unlabelled:
         yield (

@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 from asr.audio import Recording
@@ -148,7 +149,16 @@ def _listed(folder: Path, files: list[str], table: Table) -> list[Response]:
             raise ValueError(f"{name} could be {found[0]} or {found[1]}; write the path below the folder")
         return folder / (found[0] if found else name)
 
-    responses = read_responses(table, {}, find)
+    # Further rows of a file add sample answers, not responses.
+    firsts: dict[tuple[str, ...], Row] = {}
+    rows, is_response = [], []
+    for row in table.rows:
+        first = firsts.setdefault(tuple(row[key] for key in ("file", "start", "end", "channel")), row)
+        adds_sample = first is not row and row["sample_answer"] and row["prompt"] in ("", first["prompt"])
+        rows.append(Row(row.line, {**first.cells, "sample_answer": row["sample_answer"]}) if adds_sample else row)
+        is_response.append(not adds_sample)
+    questions = read_questions(replace(table, rows=[row for row in rows if row["prompt"]]))
+    responses = read_responses(replace(table, rows=list(compress(rows, is_response))), questions, find)
     listed = {os.path.abspath(path) for r in responses if r.recording and isinstance(path := r.recording.source, Path)}
     return responses + [
         Response(file, None, file=file, error=f"{table.path.name} gives no prompt for this file; add a row for it")

@@ -10,7 +10,7 @@ from pathlib import Path
 from asr.audio import MAX_HOURS, Recording
 from detector.text import has_words
 from pipeline.prompts import question_id, question_of, same_wording
-from pipeline.responses import Question, Response
+from pipeline.responses import Question, Response, unnamed
 from pipeline.results import COLUMNS
 from pipeline.tables import Row, Table
 
@@ -97,6 +97,8 @@ def _questions(table: Table, given: dict[str, Question]) -> list[Question | None
             return question
         if not (row["prompt_id"] or row["prompt"]):
             return sole
+        if sole and sole == unnamed(sole.prompt) and not row["prompt"] and row["prompt_id"] not in own:
+            return replace(sole, id=row["prompt_id"])  # a question with no id of its own is one for all the rows
         if question := by_wording.get(tuple(row["prompt"].split())):
             return replace(question, id=row["prompt_id"] or question.id)
         return own.get(question_id(row))

@@ -59,7 +59,8 @@ def match_names(names: Sequence[str], prompt_ids: Iterable[str]) -> list[Match]:
     for name in parsed:
         numbered = [] if name.ids else [name.numbers[place] for place in places[len(name.numbers)]]
         readings = [*name.ids.items(), *((i, [span]) for span in numbered for i in _ids_at(name, span, ids))]
-        matches.append(_decide(name, readings))
+        # Where the folder's pattern is ambiguous, a name that happens to fit only one reading proves nothing.
+        matches.append(_decide(name, readings if len(readings) >= len(numbered) else []))
     return matches
 
 
@@ -99,12 +100,12 @@ def _ids_at(name: _Name, span: Span, ids: dict[tuple[str, ...], list[str]]) -> l
 
 
 def _id_places(group: list[_Name], ids: dict[tuple[str, ...], list[str]]) -> list[int]:
-    """Which of the numbers in these names is a prompt id in all of them or, failing that, in most."""
+    """Which of the numbers in these names is a prompt id in most of them. If two are, the names are ambiguous."""
     shares = [
         sum(bool(_ids_at(name, name.numbers[place], ids)) for name in group) / len(group)
         for place in range(len(group[0].numbers))
     ]
-    return [place for place, share in enumerate(shares) if share >= (1 if 1 in shares else _MOST)]
+    return [place for place, share in enumerate(shares) if share >= _MOST]
 
 
 def _decide(name: _Name, readings: list[tuple[str, list[Span]]]) -> Match:

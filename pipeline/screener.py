@@ -51,7 +51,7 @@ class Screener:
         self.calibration = Calibration.load(Path(calibration)) if calibration else None
         usual = self.calibration.rate if self.calibration else FALSE_ALARM_RATE
         self.false_alarm_rate = check_rate(usual if false_alarm_rate is None else false_alarm_rate)
-        self.device = pick_device(device)
+        self.device = pick_device("auto" if scheduler and device.startswith("cuda") else device)
         self.detector_folder = Path(detector or DEFAULT).resolve()
         self.detector = load_detector(self.detector_folder, self.device)
         self.workers: Workers = (
@@ -98,11 +98,7 @@ class Screener:
         if self.calibration:
             self.calibration.check_recogniser(self.workers.files.revision)
         with _bar("Transcribing", len(set(recordings)), progress) as bar:
-            try:
-                return transcribe_all(recordings, self.workers, store, bar.update)
-            except BaseException:
-                self.workers.close()
-                raise
+            return transcribe_all(recordings, self.workers, store, bar.update)
 
     def judge(self, evidence: Sequence[Verdict], *, progress: bool = False) -> list[Verdict]:
         """Scores the texts that `gather` found, and gives each its status."""

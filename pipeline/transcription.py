@@ -94,9 +94,19 @@ def transcribe_all(
     recordings: Sequence[Recording], workers: Workers, store: Store | None, progress: Callable[[int], object]
 ) -> dict[Recording, Heard]:
     """Audio that appears twice, under any names, is transcribed once. Each result is stored as soon as it is ready."""
+    work = _Work(workers, store, progress)
+    try:
+        return _transcribe_all(recordings, work, progress)
+    except BaseException:
+        work.abandon()
+        raise
+
+
+def _transcribe_all(
+    recordings: Sequence[Recording], work: "_Work", progress: Callable[[int], object]
+) -> dict[Recording, Heard]:
     names: dict[Recording, str] = {}
     heard: dict[Recording, Heard] = {}
-    work = _Work(workers, store, progress)
     for parts in by_file(recordings):
         try:
             content = digest(parts[0].source)
@@ -154,6 +164,13 @@ class _Work:
             self._outcomes |= dict.fromkeys(lost, AudioError("this file killed every worker that tried it"))
             self._progress(len(lost))
         return self._outcomes
+
+    def abandon(self) -> None:
+        """Stops the workers, and keeps what they finished while stopping."""
+        self._workers.close()
+        self._running = {f: b for f, b in self._running.items() if f.done() and not f.cancelled() and not f.exception()}
+        if self._running:
+            self._collect()
 
     def _submit(self, batch: dict[str, Recording]) -> None:
         self._running[self._workers.submit([*batch.values()])] = batch

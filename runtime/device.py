@@ -6,6 +6,8 @@ import sys
 
 from runtime.errors import OfftopicError
 
+_GPU_BYTES = 3 * 2**30
+
 
 def pick_device(wanted: str = "auto") -> str:
     """`cpu`, or a CUDA device that torch can use."""
@@ -15,7 +17,7 @@ def pick_device(wanted: str = "auto") -> str:
         return wanted
     found = _gpu_count()
     if wanted == "auto":
-        return "cuda" if found else "cpu"
+        return "cuda" if found and _gpu_is_usable() else "cpu"
     if int(wanted.partition(":")[2] or 0) >= found:
         raise OfftopicError(f"the device {wanted} is not available: torch sees {found} GPUs. Use --device cpu")
     return wanted
@@ -26,6 +28,16 @@ def core_count() -> int:
     from loky import cpu_count
 
     return int(cpu_count())
+
+
+def _gpu_is_usable() -> bool:
+    """False for a card that is too old for torch's kernels, or too full for the default models."""
+    import torch
+
+    try:
+        return bool(torch.ones(1, device="cuda").add(1).item()) and torch.cuda.mem_get_info()[0] > _GPU_BYTES
+    except RuntimeError:
+        return False
 
 
 def _gpu_count() -> int:

@@ -18,5 +18,5 @@ def memory_errors() -> Iterator[None]:
     """Reports a full GPU as `MemoryError`, which callers can catch without importing torch."""
     try:
         yield
-    except torch.OutOfMemoryError as error:
-        raise MemoryError(str(error)) from None
+    except torch.OutOfMemoryError:
+        raise MemoryError("the GPU is out of memory (--device cpu does without it)") from None

@@ -118,3 +118,19 @@ def test_a_mix_keeps_different_speakers_on_different_channels():
     np.testing.assert_allclose(Chunk(np.stack([left, right])).mono(), (left + right) / 2)
     with pytest.raises(AudioError, match="channel 3"):
         Chunk(np.stack([left, right])).mono(3)
+
+
+@pytest.mark.parametrize("bad", [range(1, 100), range(370, 999)])
+def test_packets_that_fail_at_either_end_are_counted(decoders, tmp_path, bad):
+    """In a live Matroska stream, as browsers write, no header gives the length."""
+    with (
+        av.open(str(save(NOISE, tmp_path / "a.m4a", "aac"))) as source,
+        av.open(str(tmp_path / "b.mkv"), "w", options={"live": "1"}) as target,
+    ):
+        stream = target.add_stream_from_template(source.streams.audio[0])
+        for place, packet in enumerate([packet for packet in source.demux() if packet.size][1:], 1):
+            if place in bad:
+                packet.update(b"\x5f" * packet.size)
+            packet.stream = stream
+            target.mux(packet)
+    assert lengths(decoders, tmp_path / "b.mkv") == pytest.approx((30, 6.3), abs=0.5)

@@ -5,7 +5,7 @@ from detector import reader
 from detector.config import DEFAULT
 from detector.interface import Prompt
 from detector.scoring import GcbiaScorer
-from detector.torch_engine import TorchEngine
+from detector.torch_engine import TorchEngine, _shrinking
 
 PAIRS = [
     (Prompt("What do you like to cook?"), "mostly rice with chicken and some vegetables from the garden"),
@@ -29,3 +29,12 @@ def test_each_text_is_read_once_and_no_score_depends_on_another(monkeypatch):
     together = [score.value for score in scorer.score(PAIRS)]
     assert len(windows) == 4
     assert together == [scorer.score([pair])[0].value for pair in PAIRS]
+
+
+def test_a_batch_that_does_not_fit_the_gpu_is_halved():
+    def double(items):
+        if len(items) > 2:
+            raise torch.OutOfMemoryError
+        return [2 * item for item in items]
+
+    assert _shrinking(double, range(7)) == [0, 2, 4, 6, 8, 10, 12]

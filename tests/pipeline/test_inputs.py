@@ -99,3 +99,20 @@ def test_a_manifest_row_by_row(tmp_path, touch, write_csv, prompts):
 def test_a_manifest_that_is_refused(write_csv, rows, message):
     with pytest.raises(OfftopicError, match=message):
         read_inputs(write_csv("m.csv", *rows))
+
+
+def test_recordings_beside_earlier_results_are_still_found(tmp_path, touch, prompts):
+    touch("a/day1/c1_q1.wav", "a/day1/transcripts.sqlite", "a/day1/results.csv", "a/day1/clips/x_q1.mp3")
+    assert [response.file for response in read_inputs(tmp_path / "a", prompts).responses] == ["day1/c1_q1.wav"]
+
+
+def test_a_file_listed_again_adds_a_sample_and_no_row(tmp_path, touch, write_csv):
+    touch("a/x.wav")
+    table = write_csv("p.csv", ["file", "prompt", "sample_answer"], ["x.wav", "Why?", "one"], ["x.wav", "", "two"])
+    (response,) = read_inputs(tmp_path / "a", table).responses
+    assert (response.id, response.question.prompt.samples) == ("x.wav", ("one", "two"))
+
+
+def test_one_prompt_serves_rows_that_have_ids(write_csv):
+    (response,) = read_inputs(write_csv("m.csv", ["prompt_id", "transcript"], ["q1", "x"]), prompt="Why?").responses
+    assert (response.question.id, response.question.prompt.text) == ("q1", "Why?")

@@ -40,6 +40,7 @@ def test_an_ambiguous_name_shows_both_readings():
         (["ana_1", "ana_2", "mary jane_2"], ["1", "2", "2"]),
         (["1_1", "1_2", "2_1", "9_2"], ["1", "2", "1", "2"]),
         (["1_1", "1_2", "2_1", "2_2"], ["1", None, None, "2"]),
+        (["1/2", "1/3", "2/1", "2/3", "3/1", "3/0"], [None] * 6),
         (["candidate_1/2", "candidate_2/1"], ["2", "1"]),
         (["New Recording 2", "New Recording 3", "Voice 1", "answer (2)", "2024-1-2"], [None] * 5),
         (["High Street", "High Street 2"], [None, None]),
