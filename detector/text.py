@@ -17,6 +17,15 @@ _BARE = frozenset(
     little bit of at all yet and but or both either neither one quite
     """.split()
 )
+_POINTING = frozenset(
+    """
+    describe tell talk say explain give compare summarise summarize retell look see listen heard happening happens shown
+    show shows can could would please me us you your more about that this these those it them the a an two following
+    above below picture pictures photo photos photograph photographs image images scene lecture passage text recording
+    why why's not how what what's is are do does so and or at in of to on as much detail details example examples reason
+    reasons think else anything answer own words main points
+    """.split()
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,12 @@ def names_no_subject(text: str) -> bool:
     """Whether this is a brief reply such as "yes, I do", which would suit many questions."""
     words = normalise(text).words
     return len(words) <= 10 and _BARE.issuperset(words)
+
+
+def points_elsewhere(prompt: str) -> bool:
+    """Whether a prompt, such as "Why?" or "Describe the picture", has a subject that its words do not give."""
+    words = set(normalise(prompt).words)
+    return _POINTING.issuperset(words) and not words <= {"what", "do", "you", "how", "are"}
 
 
 def normalise(text: str) -> Words:

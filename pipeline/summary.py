@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pipeline.responses import Question, Response
-from pipeline.verdicts import Status, Verdict
+from pipeline.verdicts import NOT_JUDGED, Status, Verdict
 
 if TYPE_CHECKING:
     from pipeline.sessions.review import Survey
@@ -44,6 +44,8 @@ def summary(verdicts: Sequence[Verdict]) -> Iterator[str]:
         yield f"  {verdict.status:<11}  {verdict.response.id:<{width}}  {verdict.reason}"
     if len(flagged) > _LISTED:
         yield f"  and {len(flagged) - _LISTED} more"
+    if vague := sum(verdict.reason.startswith(NOT_JUDGED) for verdict in verdicts):
+        yield f"Warning: {vague} answers were {NOT_JUDGED}."
     judged = len(verdicts) - counts[Status.ERROR]
     if judged >= 3 and judged - counts[Status.ON_TOPIC] >= 0.8 * judged:
         yield (

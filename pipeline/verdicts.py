@@ -7,13 +7,14 @@ from enum import StrEnum
 from asr.transcript import Transcript
 from detector.echo import is_echo
 from detector.interface import Score
-from detector.text import count_words, has_words, names_no_subject
+from detector.text import count_words, has_words, names_no_subject, points_elsewhere
 from pipeline.responses import Question, Response
 
 # Shares of the recording that is lost, and of the words that are estimated to be right.
 MOST_LOST = 0.1
 GARBLED = 0.35
 TOO_POOR_TO_ACCUSE = 0.5
+NOT_JUDGED = "not judged, since the prompt names no subject; give it a context or a sample_answer"
 
 
 class Status(StrEnum):
@@ -89,6 +90,8 @@ def _content(evidence: Verdict, question: Question) -> tuple[Status, str]:
         return Status.ON_TOPIC, ""
     if names_no_subject(text):
         return Status.ON_TOPIC, "a bare reply, which names no other subject"
+    if not (question.prompt.context or question.prompt.samples) and points_elsewhere(question.prompt.text):
+        return Status.ON_TOPIC, NOT_JUDGED
     if evidence.transcript and evidence.transcript.confidence < TOO_POOR_TO_ACCUSE:
         return Status.UNCLEAR, "the score is low, but too many words may be misheard to rely on it"
     if evidence.detail.value >= evidence.threshold:

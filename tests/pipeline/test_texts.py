@@ -33,6 +33,8 @@ SPEECH = (
         (TOWN, f"{TOWN} {HARBOUR}", "on_topic"),
         (TOWN, f"{TOWN} {SPEECH}", "off_topic"),
         (TOWN, f"I grew up in a small town by the sea. {SPEECH}", "off_topic"),
+        ("Describe the picture.", SPEECH, "on_topic"),
+        (Prompt("Describe the picture.", context="Boats in a fishing harbour."), SPEECH, "off_topic"),
         (TOWN, "Yes, I do.", "on_topic"),
         ("Do you work or study?", "I work and study", "on_topic"),
         ("Do you like to cook at home?", "I like to cook at home", "on_topic"),
