@@ -15,7 +15,8 @@ from runtime.export import export, quantise
 from runtime.precision import memory_errors
 
 _PAIRS_A_BATCH = 64
-_In, _Out = TypeVar("_In"), TypeVar("_Out")
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
 
 
 class TorchEngine:

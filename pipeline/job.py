@@ -30,6 +30,7 @@ def screen_and_write(args: Namespace, inputs: Inputs) -> int:
             false_alarm_rate=args.false_alarm_rate,
             calibration=args.calibration,
             scheduler=args.scheduler,
+            keep_loaded=False,
         ) as screener,
         open_workspace(args.out, args.hypotheses or args.input) as workspace,
     ):

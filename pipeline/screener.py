@@ -36,6 +36,7 @@ class Screener:
     """Loads the detector now, and the recogniser when audio first needs it. Both stay loaded until `close`.
 
     `false_alarm_rate` defaults to the calibration's, or else to 0.01. With a Dask `scheduler`, its workers transcribe.
+    Without `keep_loaded`, the recogniser is freed before the scoring, which lowers the peak of memory.
     """
 
     def __init__(
@@ -47,7 +48,9 @@ class Screener:
         false_alarm_rate: float | None = None,
         calibration: str | os.PathLike[str] | None = None,
         scheduler: str | None = None,
+        keep_loaded: bool = True,
     ) -> None:
+        self._keep_loaded = keep_loaded
         self.calibration = Calibration.load(Path(calibration)) if calibration else None
         usual = self.calibration.rate if self.calibration else FALSE_ALARM_RATE
         self.false_alarm_rate = check_rate(usual if false_alarm_rate is None else false_alarm_rate)
@@ -98,7 +101,10 @@ class Screener:
         if self.calibration:
             self.calibration.check_recogniser(self.workers.files.revision)
         with _bar("Transcribing", len(set(recordings)), progress) as bar:
-            return transcribe_all(recordings, self.workers, store, bar.update)
+            heard = transcribe_all(recordings, self.workers, store, bar.update)
+        if not self._keep_loaded:
+            self.close()
+        return heard
 
     def judge(self, evidence: Sequence[Verdict], *, progress: bool = False) -> list[Verdict]:
         """Scores the texts that `gather` found, and gives each its status."""

@@ -13,8 +13,8 @@ from pipeline.sessions.groups import Session, group_sessions, is_form, was_given
 from pipeline.verdicts import Status, Verdict
 
 # The shares of honest sessions that may be reviewed for their number of flags, and for one very low score.
-# The rest of 5% is left for repeats.
-_FOR_NUMBER, _FOR_DEPTH = 0.03, 0.015
+# The rest of 5% is left for repeats, and for tests on which the rate is exceeded.
+_FOR_NUMBER, _FOR_DEPTH = 0.02, 0.015
 # An answer that also suits another prompt need not score as low: few honest answers do both.
 _FOR_MISPLACED = 0.06
 

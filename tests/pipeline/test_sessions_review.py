@@ -43,7 +43,7 @@ def test_chance_agrees_with_scipy():
 def test_at_most_five_percent_of_honest_sessions_are_reviewed(screener, size):
     reviewed = [k for k in range(size + 1) if survey(screener, session(size, k), []).assessments[0].review]
     assert 0 < binom.pmf(reviewed, size, 0.01).sum() <= 0.05
-    assert min(reviewed) <= 3
+    assert binom.sf(min(reviewed) - 2, size, 0.01) > 0.02  # one flag fewer would review too many
 
 
 def test_one_flag_in_twenty_is_reviewed_only_when_its_score_is_very_low(screener):
