@@ -1,5 +1,6 @@
 """Runs the decoding in child processes, so that a file that crashes or hangs FFmpeg costs only itself."""
 
+import gc
 import pickle
 import queue
 import signal
@@ -80,7 +81,9 @@ def _serve() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     hear_warnings()
+    gc.freeze()
     while True:
+        gc.collect()  # the last file's audio buffers sit in PyAV's reference cycles
         try:
             for chunk in decode(pickle.load(sys.stdin.buffer)):
                 send(chunk)

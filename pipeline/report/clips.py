@@ -1,7 +1,9 @@
 """Gives each answer something that a browser can play: a clip beside the page, or a link to the recording."""
 
+import gc
 import hashlib
 import io
+import itertools
 import os
 import threading
 from collections import defaultdict
@@ -25,6 +27,7 @@ from runtime.files import write_atomically
 _VERSION = 1
 _BIT_RATE = 32_000
 _COPIED_BYTES_A_SECOND = 24_000
+_FINISHED = itertools.count()
 _WRITING = threading.Lock()  # copies of one recording share a clip
 
 
@@ -139,4 +142,6 @@ class _Mp3:
     def finish(self) -> bytes:
         self._container.mux(self._stream.encode(None))
         self._container.close()
+        if next(_FINISHED) % 32 == 31:
+            gc.collect()  # PyAV's audio buffers sit in reference cycles, too few in number for Python to notice
         return self._out.getvalue()

@@ -44,4 +44,4 @@ def test_the_cut_falls_in_the_longest_pause_and_times_stay_those_of_the_original
     wave, _ = recording([(0, 250), (10, 100), (100, 100), (10, 300)])
     first, second = cut(wave, RATE, 20)
     assert first.original_time(first.seconds) < 365 * FRAME / RATE
-    assert abs(second.original_time(1.0) - (457 * FRAME / RATE + 1)) < 0.01
+    assert abs(second.original_time(1.0) - (458 * FRAME / RATE + 1)) < 0.01

@@ -44,7 +44,7 @@ def gap(detector):
 
 
 def test_the_published_form_learns_and_a_resumed_run_ends_the_same(pairs, vectors, tmp_path, monkeypatch):
-    options = [pairs, "--vectors", vectors, "--epochs", 8, "--out"]
+    options = [pairs, "--vectors", vectors, "--epochs", 20, "--out"]
     train(*options, tmp_path / "whole")
     assert gap(tmp_path / "whole") > 2
 
@@ -62,7 +62,7 @@ def test_the_published_form_learns_and_a_resumed_run_ends_the_same(pairs, vector
     with pytest.raises(OfftopicError, match="other data or settings"):
         train(*options, tmp_path / "resumed", "--seed", 1)
     train(*options, tmp_path / "resumed")
-    assert next(steps) == 8 * 3 + 1
+    assert next(steps) == 20 * 3 + 1
     whole, resumed = (load_file(tmp_path / name / "weights.safetensors") for name in ("whole", "resumed"))
     assert all(np.array_equal(whole[name], resumed[name]) for name in whole)
 
