@@ -10,7 +10,7 @@ import av
 import av.logging
 import numpy as np
 
-from asr.audio import MAX_HOURS, RATE, AudioError, Chunk, Source
+from asr.audio import MAX_HOURS, RATE, AudioError, Chunk, Source, Wave
 
 _CHUNK_SECONDS = 8
 _TOO_LONG = f"the recording is longer than the limit of {MAX_HOURS} hours; split it"
@@ -45,6 +45,11 @@ def decode(source: Source) -> Iterator[Chunk]:
                 yield from _chunks(container, promised)
     except (av.FFmpegError, OSError) as error:
         raise AudioError(f"not audio that can be read ({error.strerror}); save it again as WAV or MP3") from error
+
+
+def decode_whole(source: Source) -> Wave:
+    """All of a file as one mono wave. For short files: its memory follows the length."""
+    return np.concatenate([chunk.mono() for chunk in decode(source)])
 
 
 def _nameless(path: Path) -> BinaryIO:

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from asr.audio import RATE, Wave
-from asr.decoding import decode
+from asr.decoding import decode_whole
 from pipeline.cli import Parser, run_command, say
 from pipeline.folders import list_recordings
 from runtime.errors import OfftopicError
@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("folder", type=Path, help="recordings of speech, from which the inputs are cut")
     folder = parser.parse_args(arguments).folder
     files = list_recordings(folder)[0][:4]
-    speech = np.concatenate([chunk.mono() for name in files for chunk in decode(folder / name)])
+    speech = np.concatenate([decode_whole(folder / name) for name in files])
     say("| files | seconds each | peak memory, MB |")
     say("|---|---|---|")
     for count, seconds in _CASES:

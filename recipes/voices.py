@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import av
-import numpy as np
 
 from asr.audio import RATE, Wave, wav_bytes
-from asr.decoding import decode
+from asr.decoding import decode_whole
 from runtime.errors import OfftopicError
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
@@ -27,7 +26,7 @@ def speak(text: str, voice: str = VOICES[0], language: str | None = None) -> Wav
     out = io.BytesIO()
     with wave.open(out, "wb") as file:
         piper.synthesize_wav(text, file, SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.7))
-    return np.concatenate([chunk.mono() for chunk in decode(out.getvalue())])
+    return decode_whole(out.getvalue())
 
 
 def save(samples: Wave, path: Path, codec: str, rate: int = RATE, container: str | None = None) -> Path:

@@ -11,9 +11,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from asr.audio import RATE, Recording, Wave
+from asr.audio import RATE, Recording
+from asr.decoding import decode_whole
 from runtime.device import core_count
 from runtime.hub import locate
 
@@ -53,7 +52,10 @@ def faster_whisper(model: str, device: str, files: Sequence[str]) -> Result:
     batched = BatchedInferencePipeline(loaded)
 
     def work(some: Sequence[str]) -> list[str]:
-        return [" ".join(s.text for s in batched.transcribe(_load(f), language="en", beam_size=1)[0]) for f in some]
+        return [
+            " ".join(s.text for s in batched.transcribe(decode_whole(Path(f)), language="en", beam_size=1)[0])
+            for f in some
+        ]
 
     return _timed(work, files, warm_up=False)  # its whole process is timed too, and it has nothing to load late
 
@@ -65,7 +67,7 @@ def stock_transformers(model: str, device: str, files: Sequence[str]) -> Result:
 
     folder = locate(model).folder
     processor: Any = AutoProcessor.from_pretrained(folder)
-    waves = {file: _load(file) for file in files}
+    waves = {file: decode_whole(Path(file)) for file in files}
 
     def runner(dtype: torch.dtype, size: int) -> Callable[[Sequence[str]], list[str]]:
         network: Any = AutoModelForCTC.from_pretrained(folder, dtype=dtype, use_safetensors=True).to(device)
@@ -104,12 +106,6 @@ def _timed(work: Callable[[Sequence[str]], list[str]], files: Sequence[str], war
     start = time.perf_counter()
     texts = work(files)
     return time.perf_counter() - start, texts
-
-
-def _load(file: str) -> Wave:
-    from asr.decoding import decode
-
-    return np.concatenate([chunk.mono() for chunk in decode(Path(file))])
 
 
 if __name__ == "__main__":

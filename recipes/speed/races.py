@@ -12,7 +12,7 @@ from tempfile import mkdtemp
 import numpy as np
 
 from asr.audio import RATE, wav_bytes
-from asr.decoding import decode
+from asr.decoding import decode_whole
 from pipeline.defaults import ASR
 from pipeline.results import read_run
 from pipeline.tables import format_table, read_table
@@ -85,7 +85,7 @@ class Races:
         return Lap(seconds, [row["transcript"] for row in read_run(out).table.rows])
 
     def _one_file(self) -> Path:
-        waves = [np.concatenate([chunk.mono() for chunk in decode(file)]) for file in self._files[:3]]
+        waves = [decode_whole(file) for file in self._files[:3]]
         path = self._scratch / "45 seconds.wav"
         path.write_bytes(wav_bytes(np.resize(np.concatenate(waves), 45 * RATE), RATE))
         return path
