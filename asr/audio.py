@@ -3,6 +3,8 @@
 import hashlib
 import io
 import wave
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +34,16 @@ class Recording:
     end: float | None = None
     channel: int | None = None
 
+    def within(self, chunk: "Chunk", position: int) -> tuple[int, Wave]:
+        """What it covers of the file's chunk at sample `position`, and the sample at which that begins."""
+        first = max(round(self.start * RATE), position)
+        last = None if self.end is None else max(round(self.end * RATE) - position, 0)
+        part = Chunk(chunk.samples[:, first - position : last], chunk.lost)
+        return first, part.mono(self.channel) if part.samples.size else np.zeros(0, np.float32)
+
+    def ends_by(self, position: int) -> bool:
+        return self.end is not None and round(self.end * RATE) <= position
+
 
 @dataclass(frozen=True)
 class Chunk:
@@ -54,6 +66,14 @@ class Chunk:
         loudest = levels.argmax()
         signs = np.where(products[loudest] < -0.3 * levels * levels[loudest], -1, 1).astype(np.float32)
         return np.asarray((signs[:, None] * self.samples).mean(0))
+
+
+def by_file(recordings: Iterable[Recording]) -> dict[Source, list[Recording]]:
+    """The distinct recordings, with the parts of each file together."""
+    parts = defaultdict(list)
+    for recording in dict.fromkeys(recordings):
+        parts[recording.source].append(recording)
+    return parts
 
 
 def digest(source: Source) -> str:

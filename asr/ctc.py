@@ -34,6 +34,7 @@ class Vocabulary:
 
 class CtcRecogniser:
     piece_seconds = PIECE_SECONDS
+    largest_batch = 256
     may_translate = False
 
     def __init__(self, files: ModelFiles, device: str) -> None:

@@ -17,9 +17,9 @@ class CtcNetwork(nn.Module, ABC):
 
     @staticmethod
     def log_posteriors(logits: Tensor, mask: Tensor | None) -> Tensor:
-        """Padding frames come out as NaN, which is how callers learn each result's length."""
+        """Padding frames come out as infinite, which is how callers learn each result's length."""
         result = logits.float().log_softmax(2)
-        return result if mask is None else result.masked_fill(~mask[..., None], torch.nan)
+        return result if mask is None else result.masked_fill(~mask[..., None], torch.inf)
 
 
 def within(lengths: Tensor, size: int) -> Tensor:

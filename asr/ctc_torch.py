@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from transformers import AutoConfig
 
-from asr.audio import RATE, Wave
+from asr.audio import RATE, AudioError, Wave
 from asr.ctc_network import CtcNetwork
 from asr.parakeet import Parakeet
 from asr.wav2vec2 import Wav2Vec2
@@ -40,4 +40,6 @@ class TorchEngine:
             padded = torch.nn.utils.rnn.pad_sequence([torch.from_numpy(wave) for wave in waves], batch_first=True)
             lengths = torch.tensor([len(wave) for wave in waves], device=self._device)
             results = self._network(padded.to(self._device), lengths).cpu().numpy()
-        return [frames[~np.isnan(frames[:, 0])] for frames in results]
+        if np.isnan(results).any():
+            raise AudioError("the recogniser overflowed in this GPU's half precision; use --device cpu")
+        return [frames[frames[:, 0] < np.inf] for frames in results]

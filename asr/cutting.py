@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,13 @@ class Piece:
     @property
     def seconds(self) -> float:
         return len(self.samples) / RATE
+
+    def original_span(self, start: float, end: float) -> tuple[float, float]:
+        """A word that seems to reach across a pause that was cut out keeps its longest side, so the pause shows."""
+        joins = (np.flatnonzero(np.diff(self.times) > 1.5 * _FRAME_SECONDS) + 1) * _FRAME_SECONDS + 1e-6
+        edges = [start, *joins[(start < joins) & (joins < end)].tolist(), end]
+        start, end = max(pairwise(edges), key=lambda side: side[1] - side[0])
+        return self.original_time(start), self.original_time(max(start, end - 0.01))
 
     def original_time(self, seconds: float) -> float:
         frame = min(max(int(seconds / _FRAME_SECONDS), 0), len(self.times) - 1)

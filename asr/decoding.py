@@ -20,6 +20,8 @@ _SLACK = 0.5
 _BARE_STREAMS = {"mp3", "aac"}
 _JUNK_BYTES = 4096
 _UNCOMPRESSED = {1, 3, 6, 7, 0xFFFE}  # WAV format tags: integer, float, A-law, mu-law, extensible
+# Before version 19, which has no such option, PyAV refuses a file whose tags are not UTF-8.
+_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 
 
 def hear_warnings() -> None:
@@ -34,7 +36,7 @@ def decode(source: Source) -> Iterator[Chunk]:
         with io.BytesIO(source) if isinstance(source, bytes) else _nameless(source) as file:
             promised = _wav_seconds(file)
             with av.logging.Capture() as log:
-                container = av.open(file, "r", options={"protocol_whitelist": "none"}, metadata_errors="ignore")
+                container = av.open(file, "r", options={"protocol_whitelist": "none"}, **_LENIENT_TAGS)
             with container:
                 if not container.streams.audio:
                     raise AudioError("the file has no audio track")

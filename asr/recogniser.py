@@ -24,6 +24,10 @@ class Recogniser(Protocol):
         """The longest waveform that it takes."""
 
     @property
+    def largest_batch(self) -> int:
+        """The most waveforms that a GPU is given at once."""
+
+    @property
     def may_translate(self) -> bool:
         """Whether it can turn another language into confident English."""
 

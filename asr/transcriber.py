@@ -1,15 +1,15 @@
 """The unit of work: a batch of recordings to their transcripts."""
 
 import threading
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterable, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import closing
 
-from asr.audio import RATE, AudioError, Chunk, Recording, Source
+from asr.audio import RATE, AudioError, Chunk, Recording, Source, by_file
 from asr.batcher import Batcher, Batching
 from asr.cutting import Cutter, Piece
-from asr.decoder import Decoders
+from asr.decoder_pool import Decoders
 from asr.language import LanguageDetector
 from asr.models import load_recogniser
 from asr.recogniser import Hypothesis
@@ -20,7 +20,7 @@ from runtime.device import core_count
 from runtime.hub import ModelFiles
 
 # Raise this when a change to `asr` changes transcripts, so that stored ones are not taken for current.
-_VERSION = 1
+_VERSION = 2
 
 
 def settings_key(files: ModelFiles, device: str) -> str:
@@ -37,7 +37,8 @@ class Transcriber:
         self.recogniser = load_recogniser(files, device, cores)
         self.silero = load_silero()
         self.language = LanguageDetector(cores, always=self.recogniser.may_translate)
-        self.batcher = Batcher(self.recogniser, Batching(cores) if device == "cpu" else Batching(1, 256, 1200))
+        batching = Batching(cores) if device == "cpu" else Batching(1, self.recogniser.largest_batch, 1200)
+        self.batcher = Batcher(self.recogniser, batching)
         self._decoders = Decoders()
         self._cancelled = threading.Event()
 
@@ -61,13 +62,10 @@ class Transcriber:
         self._decoders.close()
 
     def _listen(self, recordings: Sequence[Recording], keep_frames: bool) -> list["_Listener"]:
-        listeners = [_Listener(recording, self, keep_frames) for recording in recordings]
-        by_source = defaultdict(list)
-        for recording, listener in zip(recordings, listeners, strict=True):
-            by_source[recording.source].append(listener)
-        for source, audience in by_source.items():
-            self._play(source, audience)
-        return listeners
+        listeners = {recording: _Listener(recording, self, keep_frames) for recording in recordings}
+        for source, parts in by_file(recordings).items():
+            self._play(source, [listeners[part] for part in parts])
+        return [listeners[recording] for recording in recordings]
 
     def _play(self, source: Source, audience: list["_Listener"]) -> None:
         position = 0
@@ -100,8 +98,6 @@ class _Listener:
         self._keep_frames = keep_frames
         self.error: AudioError | None = None
         self._recording, self._models = recording, models
-        self._first = round(recording.start * RATE)
-        self._last = None if recording.end is None else round(recording.end * RATE)
         self._cutter = Cutter(SpeechDetector(models.silero), models.recogniser.piece_seconds, recording.start)
         self._pending: deque[tuple[Piece, Future[Hypothesis]]] = deque()
         self._passages: list[Passage] = []
@@ -111,26 +107,22 @@ class _Listener:
 
     def hear(self, chunk: Chunk, position: int) -> bool:
         """Takes the chunk that begins at sample `position`, and says whether it wants more."""
-        after = position + chunk.samples.shape[1]
-        first, last = max(position, self._first), after if self._last is None else min(after, self._last)
-        if first < last:
-            try:
-                wave = Chunk(chunk.samples[:, first - position : last - position], chunk.lost).mono(
-                    self._recording.channel
-                )
-            except AudioError as error:
-                self.error = error
-                return False
+        try:
+            first, wave = self._recording.within(chunk, position)
+        except AudioError as error:
+            self.error = error
+            return False
+        if len(wave):
             if chunk.lost:
-                self._lost.append((first / RATE, last / RATE))
+                self._lost.append((first / RATE, (first + len(wave)) / RATE))
             self._send(self._cutter.feed(wave))
-        if last == self._last:
-            self.finish(last)
-        return last != self._last
+        if ended := self._recording.ends_by(position + chunk.samples.shape[1]):
+            self.finish(first + len(wave))
+        return not ended
 
     def finish(self, position: int) -> None:
         self._end = position / RATE
-        if self._first and position <= self._first:
+        if self._recording.start and position <= round(self._recording.start * RATE):
             self.error = self.error or AudioError(f"the start is past the recording's end, at {self._end:.1f} s")
         if not self.error:
             self._send(self._cutter.finish())
@@ -161,9 +153,6 @@ class _Listener:
         if self._keep_frames and heard.log_posteriors is not None:
             self.frames.append(heard.log_posteriors)
         place = piece.original_time
-        # A word's end is placed a moment early, lest it fall beyond a pause that was cut out.
-        words = tuple(
-            Word(word.text, place(word.start), place(max(word.start, word.end - 0.01))) for word in heard.words
-        )
+        words = tuple(Word(word.text, *piece.original_span(word.start, word.end)) for word in heard.words)
         language = self._language(piece, heard.confidence)
         self._passages.append(Passage(words, place(0), place(piece.seconds), piece.seconds, heard.confidence, language))

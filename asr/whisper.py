@@ -31,6 +31,7 @@ class Engine(Protocol):
 
 class WhisperRecogniser:
     piece_seconds = 30
+    largest_batch = 32  # each is padded to the full length
 
     def __init__(self, files: ModelFiles, engine: Engine) -> None:
         self._engine = engine
@@ -42,9 +43,9 @@ class WhisperRecogniser:
         self._first_time = vocabulary["<|notimestamps|>"] + 1
 
     def recognise(self, waves: Sequence[Wave]) -> list[Hypothesis]:
-        limit = min(220, 16 + 10 * max(map(len, waves)) // RATE)
-        results = self._engine.generate(waves, self._start, limit)
-        return [self._checked(wave, *result, limit) for wave, result in zip(waves, results, strict=True)]
+        limits = [min(220, 16 + 10 * len(wave) // RATE) for wave in waves]
+        results = zip(waves, self._engine.generate(waves, self._start, max(limits)), limits, strict=True)
+        return [self._checked(wave, tokens[:limit], mean, limit) for wave, (tokens, mean), limit in results]
 
     def _checked(self, wave: Wave, tokens: list[int], log_probability: float, limit: int) -> Hypothesis:
         seconds = len(wave) / RATE

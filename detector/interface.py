@@ -29,6 +29,8 @@ class Score:
 
     `rest` is the score of a long answer without its first sentence.
     The attentions, where a detector has them, hold a weight for each item of `text.split()`.
+    `misheard` estimates, from the text alone, the share of its words that a recogniser got wrong.
+    A `problem` says why this detector cannot judge the pair.
     """
 
     value: float
@@ -36,6 +38,8 @@ class Score:
     terms: dict[str, float] = field(default_factory=dict)
     prompt_attention: Floats | None = None
     response_attention: Floats | None = None
+    misheard: float = 0.0
+    problem: str = ""
 
     @property
     def weakest(self) -> float:

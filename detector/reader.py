@@ -1,4 +1,4 @@
-"""Takes texts through GCBiA's first two layers."""
+"""Takes texts through the half of a network that reads each alone."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ Text = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Reading:
-    """`states` is the part of `keys` that the embedding layer gave."""
+    """`states` is the part of `keys` that the embedding layer gave, in a network whose keys hold it."""
 
     text: Text
     tokens: Tokens
@@ -28,7 +28,7 @@ class Reading:
 
 class Reader:
     def __init__(self, folder: Path, device: str) -> None:
-        self._filters = Config.load(folder).dims.filters
+        self._width = Config.load(folder).dims.width
         self._tokeniser = Tokeniser(folder / TOKENIZER)
         self.engine = load_engine(folder, device)
 
@@ -48,4 +48,4 @@ class Reader:
         tokens = [self._tokeniser(text) for text in texts]
         windows = iter(self.engine.read([window for each in tokens for window in each.windows]))
         keys = [np.concatenate([next(windows) for _ in each.windows]) for each in tokens]
-        return [Reading(text, t, k, k[:, self._filters :]) for text, t, k in zip(texts, tokens, keys, strict=True)]
+        return [Reading(text, t, k, k[:, -self._width :]) for text, t, k in zip(texts, tokens, keys, strict=True)]

@@ -1,4 +1,4 @@
-"""Scores pairs with a trained GCBiA, reading each distinct text once."""
+"""Scores pairs with a trained network, reading each distinct text once."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -8,17 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from detector.config import COHORT, CONFIG, TOKENIZER, WEIGHTS, Config
+from detector.config import COHORT, CONFIG, TOKENIZER, WEIGHTS, Config, fingerprint
 from detector.echo import without_echo
-from detector.engines import fingerprint
 from detector.interface import Prompt, Score
 from detector.reader import Reader, Reading, Text
-from detector.similarity import Cohort, Target
+from detector.similarity import Cohort, Target, Traits
 from detector.text import normalise
 from runtime.arrays import Floats
 
 # Raise this when a change to the code changes scores, so that calibrations made before it are refused.
-_VERSION = 1
+_VERSION = 2
 _PROMPTS_KEPT = 1_024
 # One on-topic sentence colours the encoder's view of all that follows. So in an answer of this many words, what comes
 # after a sentence's length is also read alone, and compared with the first words.
@@ -30,11 +29,13 @@ class _Match:
     terms: dict[str, float]
     on_prompt: Floats
     on_answer: Floats
+    misheard: float
 
 
-class GcbiaScorer:
+class NetworkScorer:
     def __init__(self, folder: Path, device: str) -> None:
-        has_cohort = Config.load(folder).encoder is not None
+        config = Config.load(folder)
+        self._system, has_cohort = config.system, config.has_cohort
         self.revision = f"{fingerprint(folder, CONFIG, WEIGHTS, TOKENIZER, *[COHORT] * has_cohort)}-v{_VERSION}"
         self._reader = Reader(folder, device)
         self._cohort = Cohort.load(folder / COHORT) if has_cohort else None
@@ -55,7 +56,9 @@ class GcbiaScorer:
             for index, match, rest in zip(indexes, self._match(jobs), self._rests(jobs), strict=True):
                 origins, size = np.array(judged[index].origins, np.int64), len(pairs[index][1].split())
                 on_items = np.bincount(origins, match.on_answer, size).astype(np.float32)
-                scores[index] = Score(sum(match.terms.values()), rest, match.terms, match.on_prompt, on_items)
+                scores[index] = Score(
+                    sum(match.terms.values()), rest, match.terms, match.on_prompt, on_items, match.misheard
+                )
             if progress:
                 progress(len(jobs))
         return [scores[index] for index in range(len(pairs))]
@@ -63,22 +66,19 @@ class GcbiaScorer:
     def _match(self, jobs: Sequence[tuple[Prompt, Reading]]) -> list[_Match]:
         prompts = [self._prompt(prompt) for prompt, _ in jobs]
         keys = [(asked.keys, answer.keys) for (asked, _), (_, answer) in zip(prompts, jobs, strict=True)]
-        crowding: dict[Text, float] = {}
+        traits: dict[Text, Traits] = {}
         matches = []
         for (prompt, answer), (asked, target), outputs in zip(
             jobs, prompts, self._reader.engine.match(keys), strict=True
         ):
             logit, on_prompt, on_answer = outputs
-            terms = {"gcbia": float(logit)}
+            terms = {self._system: float(logit)}
             if self._cohort and target:
-                if answer.text not in crowding:
-                    crowding[answer.text] = self._cohort.crowding(answer.states)
-                terms |= self._cohort.terms(
-                    target, np.einsum("t,td->d", on_answer, answer.states), crowding[answer.text]
-                )
-            matches.append(
-                _Match(terms, _by_word(on_prompt, asked)[len(prompt.context.split()) :], _by_word(on_answer, answer))
-            )
+                if answer.text not in traits:
+                    traits[answer.text] = self._cohort.traits(answer.states)
+                terms |= self._cohort.terms(target, np.einsum("t,td->d", on_answer, answer.states), traits[answer.text])
+            on_words = _by_word(on_prompt, asked)[len(prompt.context.split()) :], _by_word(on_answer, answer)
+            matches.append(_Match(terms, *on_words, traits[answer.text].misheard if traits else 0.0))
         return matches
 
     def _rests(self, jobs: Sequence[tuple[Prompt, Reading]]) -> list[float | None]:

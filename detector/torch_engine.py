@@ -1,4 +1,4 @@
-"""The two uses of a trained network's torch form: export for the CPU, and scoring on CUDA."""
+"""The two uses of a trained network's torch form: scoring as it is, and export in int8."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -7,9 +7,9 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
-from detector.embeddings import EncoderStates
-from detector.gcbia import Gcbia
-from detector.network import load_network, pad, read_windows
+from detector.networks.base import Network, pad, read_windows
+from detector.networks.embeddings import EncoderStates
+from detector.networks.storage import load_network
 from runtime.arrays import Floats
 from runtime.export import export, quantise
 from runtime.precision import memory_errors
@@ -20,17 +20,23 @@ _Out = TypeVar("_Out")
 
 
 class TorchEngine:
-    """Stays in float32, since the detector is a small part of a GPU's work."""
+    """Stays in float32, since the detector is a small part of a GPU's work.
+
+    On a CPU it takes one item a call, so that not even a score's last digit depends on other answers.
+    """
 
     def __init__(self, folder: Path, device: str) -> None:
         with memory_errors():
             self._network, self._device = _merged(folder).to(device), device
 
     def read(self, windows: Sequence[list[int]]) -> list[Floats]:
-        return _shrinking(self._read, windows)
+        return self._run(self._read, windows)
 
     def match(self, pairs: Sequence[tuple[Floats, Floats]]) -> list[list[Floats]]:
-        return _shrinking(self._match, pairs)
+        return self._run(self._match, pairs)
+
+    def _run(self, work: Callable[[Sequence[_In]], list[_Out]], items: Sequence[_In]) -> list[_Out]:
+        return [work([item])[0] for item in items] if self._device == "cpu" else _shrinking(work, items)
 
     @torch.inference_mode()
     def _read(self, windows: Sequence[list[int]]) -> list[Floats]:
@@ -63,12 +69,12 @@ def _shrinking(work: Callable[[Sequence[_In]], list[_Out]], items: Sequence[_In]
 def export_int8(source: Path, folder: Path) -> None:
     network = _merged(source)
     quantise(network.embedding, by_row=True)  # with one scale a text, MPNet's vectors turn by some 25 degrees
-    width = network.to_prompt.w.shape[1]
+    width = network.key_width
     export(_Read(network), [torch.arange(5, 17)], [0], folder / "read.onnx")
     export(_Match(network), [torch.zeros(7, width), torch.zeros(9, width)], [0, 0], folder / "match.onnx")
 
 
-def _merged(folder: Path) -> Gcbia:
+def _merged(folder: Path) -> Network:
     network = load_network(folder)
     if isinstance(network.embedding, EncoderStates):
         network.embedding.merge_adapters()
@@ -76,7 +82,7 @@ def _merged(folder: Path) -> Gcbia:
 
 
 class _Read(nn.Module):
-    def __init__(self, network: Gcbia) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
 
@@ -85,7 +91,7 @@ class _Read(nn.Module):
 
 
 class _Match(nn.Module):
-    def __init__(self, network: Gcbia) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
 

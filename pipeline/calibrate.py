@@ -12,7 +12,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.cli import Parser, run_command, say
-from pipeline.defaults import FALSE_ALARM_RATE
 from runtime.errors import OfftopicError
 from runtime.files import write_atomically
 
@@ -22,15 +21,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     add = parser.add_argument
     add("results", type=Path, help="the results folder of a run")
     add("--out", metavar="FILE", type=Path, default=Path("calibration.json"), help="(default: calibration.json)")
-    add(
-        "--false-alarm-rate",
-        metavar="RATE",
-        type=float,
-        default=FALSE_ALARM_RATE,
-        help=f"the share of honest answers that may be flagged (default: {FALSE_ALARM_RATE})",
-    )
-    add("--decisions", metavar="FILE", type=Path, help="reviewers' decisions, exported from report.html")
-    add("--device", default="auto", help="auto, cpu, cuda or cuda:N (default: auto)")
+    parser.add_false_alarm_rate("that of the run")
+    parser.add_decisions()
+    parser.add_device()
     args = parser.parse_args(arguments)
 
     from detector.thresholds import check_rate
@@ -38,14 +31,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from pipeline.labels import merge_decisions
     from pipeline.results import read_run
 
-    check_rate(args.false_alarm_rate)
     run = read_run(args.results)
+    rate = check_rate(run.settings["false_alarm_rate"] if args.false_alarm_rate is None else args.false_alarm_rate)
     if args.decisions:
         run = merge_decisions(run, args.decisions)
         say(f"{len(run.reviewed):,} of {len(run.table.rows):,} answers were reviewed. The others count too.")
     scorer = scorer_of(run, args.device)
     history = read_history(run, scorer)
-    calibration = calibrate_run(run, history, args.false_alarm_rate, scorer)
+    calibration = calibrate_run(run, history, rate, scorer)
     content = calibration.to_bytes()
     if args.out.exists() and (args.out.is_dir() or args.out.read_bytes() != content):
         raise OfftopicError(f"{args.out} already exists; delete it, or choose another --out")

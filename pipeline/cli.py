@@ -5,10 +5,13 @@ import signal
 import sqlite3
 import sys
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NoReturn, TextIO
 
 from runtime.errors import OfftopicError
+
+LISTED = 10
 
 
 class Parser(argparse.ArgumentParser):
@@ -18,6 +21,21 @@ class Parser(argparse.ArgumentParser):
         super().__init__(
             f"python -m {module}", description=description, formatter_class=argparse.RawDescriptionHelpFormatter
         )
+
+    def add_device(self) -> None:
+        self.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N (default: auto)")
+
+    def add_detector(self) -> None:
+        meaning = "a detector made by recipes.train (default: the shipped one)"
+        self.add_argument("--detector", metavar="DIR", type=Path, help=meaning)
+
+    def add_false_alarm_rate(self, default: str) -> None:
+        meaning = f"the share of honest answers that may be called off_topic (default: {default})"
+        self.add_argument("--false-alarm-rate", metavar="RATE", type=float, help=meaning)
+
+    def add_decisions(self) -> None:
+        meaning = "reviewers' decisions, exported from report.html"
+        self.add_argument("--decisions", metavar="FILE", type=Path, help=meaning)
 
     def error(self, message: str) -> NoReturn:
         raise OfftopicError(f"{message} (see --help)")
@@ -29,6 +47,14 @@ def say(line: str = "", file: TextIO | None = None) -> None:
     shown = "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in line)
     encoding = file.encoding or "utf-8"
     print(shown.encode(encoding, "backslashreplace").decode(encoding), file=file)
+
+
+def first_few(lines: Sequence[str]) -> list[str]:
+    return [*lines] if len(lines) <= LISTED else [*lines[:LISTED], f"  and {len(lines) - LISTED:,} more"]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def run_command(main: Callable[[], int]) -> NoReturn:

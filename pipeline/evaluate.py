@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     add("--out", metavar="DIR", type=Path, help="for the JSON and the plots (default: evaluation, inside the results)")
     add("--by", metavar="COLUMN", action="append", default=[], help="also report each value of this column; repeatable")
     add("--seen", metavar="FILE", type=Path, help="a table whose prompt column has the detector's training prompts")
-    add("--decisions", metavar="FILE", type=Path, help="reviewers' decisions, exported from report.html")
+    parser.add_decisions()
     add(
         "--prevalence",
         metavar="SHARE",
@@ -34,11 +34,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     args = parser.parse_args(arguments)
 
-    from pipeline.evaluation.folder import OutputFolder
     from pipeline.evaluation.measurement import evaluate
     from pipeline.evaluation.plots import PLOTS, draw
     from pipeline.evaluation.report import as_json, lines
     from pipeline.labels import merge_decisions
+    from pipeline.outputs import OutputFolder
     from pipeline.results import read_run
 
     run = read_run(args.results)

@@ -14,17 +14,16 @@ from detector.loading import load_detector
 from detector.scoring import LONG_ANSWER
 from detector.text import names_no_subject, normalise
 from detector.thresholds import answers_needed, is_short
+from pipeline.cli import LISTED
 from pipeline.labels import read_label
 from pipeline.results import Run
 from pipeline.tables import Row
-from pipeline.verdicts import Status
+from pipeline.verdicts import Status, was_decided
 from runtime.device import pick_device
 from runtime.errors import OfftopicError
 
 _MISMATCHES = 300
-_LISTED = 10
-# A low score on poor audio becomes `unclear`. Leaving those out would leave out the lowest honest scores.
-_JUDGED = (Status.ON_TOPIC, Status.OFF_TOPIC, Status.UNCLEAR)
+_PASSED_OVER = (Status.ON_TOPIC, Status.ERROR)
 # With one prompt there are no answers to others, so its own answers are set against these.
 _DECOYS = (
     "How has the weather been this year?",
@@ -54,7 +53,7 @@ def read_history(run: Run, scorer: Scorer) -> list[Answer]:
     answers = []
     for row in run.table.rows:
         text, score = row["transcript"], run.number(row, "score")
-        if row["status"] in _JUDGED and score is not None and not names_no_subject(text):
+        if was_decided(row["status"], row["reason"]) and score is not None and not names_no_subject(text):
             answers.append(Answer(row, Past(run.prompt_of(row), is_short(text), score, read_label(run.table, row))))
     long = [i for i, a in enumerate(answers) if len(normalise(a.row["transcript"])) >= LONG_ANSWER]
     for index, again in zip(
@@ -89,7 +88,9 @@ def describe(calibration: Calibration, run: Run, history: Sequence[Answer]) -> I
         band, pooled = "short" if entry.short else "longer", " (pooled)" if entry.pooled else ""
         yield f"{names[entry.prompt]:<14} {band:<8} {entry.threshold:>9.2f} {entry.answers:>7}  {bound}{pooled}"
     yield f"{_needs(calibration.rate)} Whatever is not listed above keeps the default threshold."
-    if others := sum(row["status"] not in (*_JUDGED, Status.ERROR) for row in run.table.rows):
+    if others := sum(
+        r["status"] not in _PASSED_OVER and not was_decided(r["status"], r["reason"]) for r in run.table.rows
+    ):
         yield f"{others:,} more answers were flagged for reasons that no threshold changes, such as being too short."
     unlabelled = sorted((answer for answer in history if answer.past.on_topic is None), key=lambda a: a.past.score)
     if unlabelled:
@@ -97,7 +98,7 @@ def describe(calibration: Calibration, run: Run, history: Sequence[Answer]) -> I
             f"{len(unlabelled):,} answers have no label, so this is an estimate, which allows for off-topic ones among "
             "them. To improve it, review and label the lowest:"
         )
-    for answer in unlabelled[:_LISTED]:
+    for answer in unlabelled[:LISTED]:
         yield f"  {answer.past.score:6.2f}  {answer.row['id']}  {answer.row['transcript'][:70]}"
 
 

@@ -1,10 +1,8 @@
 """Turns the command's arguments into responses, without opening any audio."""
 
 import os
-import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import compress
 from pathlib import Path
 
 from asr.audio import Recording
@@ -12,6 +10,7 @@ from detector.interface import Prompt
 from detector.text import has_words
 from pipeline.folders import list_recordings, without_extension
 from pipeline.kaldi.data import is_data_directory, read_data_directory
+from pipeline.listings import find_file, read_listing
 from pipeline.manifests import read_responses
 from pipeline.matching import Match, match_names
 from pipeline.prompts import read_questions
@@ -71,7 +70,9 @@ def _from_manifest(path: Path, questions: dict[str, Question]) -> Inputs:
         raise OfftopicError(f"{path} has no prompt column; add one, or give a prompts file or --prompt")
     if not {"prompt", "prompt_id"} & table.columns.keys() and len(questions) > 1:
         raise OfftopicError(f"{path} needs a prompt_id column to choose among the prompts")
-    return Inputs(read_responses(table, questions, lambda file: _find(path.parent, file)), [*questions.values()], [])
+    return Inputs(
+        read_responses(table, questions, lambda file: find_file(path.parent, file)), [*questions.values()], []
+    )
 
 
 def _from_kaldi(table: Table, questions: dict[str, Question]) -> Inputs:
@@ -101,7 +102,7 @@ def _from_folder(source: Path, table: Table | None, prompt: str | None) -> Input
         [f"Passed over {len(documents)} files that are not recordings, such as {documents[0]}."] if documents else []
     )
     if table and "file" in table.columns:
-        return Inputs(_listed(folder, files, table) if files else [], [], notes)
+        return Inputs(read_listing(folder, files, table) if files else [], [], notes)
     questions = _questions(table, prompt)
     if not questions:
         raise OfftopicError(_NO_PROMPTS)
@@ -130,55 +131,6 @@ def _pattern_notes(files: list[str], matches: list[Match]) -> list[str]:
         file, match = next(pair for pair in zip(files, matches, strict=True) if pair[1].pattern == pattern)
         notes.append(f"Read {count} names as {pattern}: {file} answers prompt {match.prompt_id}.")
     return notes
-
-
-def _listed(folder: Path, files: list[str], table: Table) -> list[Response]:
-    """A `file,prompt` table is a manifest for the folder. It may leave out folders and extensions, where unique."""
-    by_name = defaultdict(set)
-    for file in files:
-        for name in (file, Path(file).name):
-            by_name[_folded(name)].add(file)
-            by_name[_folded(without_extension(name))].add(file)
-
-    def find(name: str) -> Path:
-        for path in (_find(folder, name), _find(table.path.parent, name)):
-            if os.path.isfile(path):
-                return path
-        found = sorted(by_name.get(_folded(name), []))
-        if len(found) > 1:
-            raise ValueError(f"{name} could be {found[0]} or {found[1]}; write the path below the folder")
-        return folder / (found[0] if found else name)
-
-    # Further rows of a file add sample answers, not responses.
-    firsts: dict[tuple[str, ...], Row] = {}
-    rows, is_response = [], []
-    for row in table.rows:
-        first = firsts.setdefault(tuple(row[key] for key in ("file", "start", "end", "channel")), row)
-        adds_sample = first is not row and row["sample_answer"] and row["prompt"] in ("", first["prompt"])
-        rows.append(Row(row.line, {**first.cells, "sample_answer": row["sample_answer"]}) if adds_sample else row)
-        is_response.append(not adds_sample)
-    questions = read_questions(replace(table, rows=[row for row in rows if row["prompt"]]))
-    responses = read_responses(replace(table, rows=list(compress(rows, is_response))), questions, find)
-    listed = {os.path.abspath(path) for r in responses if r.recording and isinstance(path := r.recording.source, Path)}
-    return responses + [
-        Response(file, None, file=file, error=f"{table.path.name} gives no prompt for this file; add a row for it")
-        for file in files
-        if os.path.abspath(folder / file) not in listed
-    ]
-
-
-def _find(folder: Path, name: str) -> Path:
-    """A manifest written on Windows or a Mac may differ from the disk in its slashes and in how accents are stored."""
-    slashed = name.replace("\\", "/")
-    spellings = [name, slashed, *(unicodedata.normalize(form, slashed) for form in ("NFC", "NFD"))]
-    if slashed[1:3] == ":/":  # another machine's drive: look for ever shorter ends of the path beside the manifest
-        parts = slashed.split("/")
-        spellings += ["/".join(parts[start:]) for start in range(1, len(parts))]
-    return next((path for spelling in spellings if os.path.isfile(path := folder / spelling)), folder / slashed)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).replace("\\", "/").casefold()
 
 
 def _checked(response: Response) -> Response:

@@ -7,7 +7,6 @@ from typing import Any
 from pipeline.cli import say
 from pipeline.defaults import VERSION
 from pipeline.inputs import Inputs
-from pipeline.kaldi.export import KaldiExport
 from pipeline.report.page import make_report
 from pipeline.results import RESULTS, RUN, format_results, format_run
 from pipeline.screener import Screener
@@ -21,7 +20,11 @@ from pipeline.workspace import REPORT, SESSIONS, open_workspace
 
 def screen_and_write(args: Namespace, inputs: Inputs) -> int:
     """Takes `pipeline.run`'s arguments, and returns its exit status."""
-    kaldi = args.kaldi_out and KaldiExport(args.kaldi_out, args.asr if args.posteriors else None)
+    kaldi = None
+    if args.kaldi_out:
+        from pipeline.kaldi.export import KaldiExport
+
+        kaldi = KaldiExport(args.kaldi_out, args.asr if args.posteriors else None)
     with (
         Screener(
             asr=args.asr,
@@ -38,7 +41,7 @@ def screen_and_write(args: Namespace, inputs: Inputs) -> int:
             verdicts = screen_sessions(screener, inputs, workspace.store, progress=True)
         else:
             verdicts = screener.screen_responses(inputs.responses, workspace.store, progress=True)
-        found = survey(screener, verdicts, inputs.questions, "fixed" if args.sessions else args.form)
+        found = survey(screener, verdicts, inputs.questions, args.form)
         report = make_report(args.input.resolve().name, verdicts, found, args.out)
         settings = _settings(args, screener, recognised=any(verdict.transcript for verdict in verdicts))
         files = {

@@ -1,5 +1,6 @@
 """Labels: the `label` column of a table, and reviewers' decisions."""
 
+import hashlib
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -8,21 +9,39 @@ from pipeline.results import Run
 from pipeline.tables import Row, Table, read_table
 
 
-def read_label(table: Table, row: Row) -> bool | None:
+def parse_label(cell: str) -> bool | None:
     """True for on-topic, False for off-topic, and None for an empty cell."""
-    label = re.sub(r"[\s_-]", "", row["label"].lower())
+    label = re.sub(r"[\s_-]", "", cell.lower())
     if label not in ("", "ontopic", "offtopic"):
-        raise table.error(row, f"the label must be on_topic, off_topic or empty, not {row['label']!r}")
+        raise ValueError(f"the label must be on_topic, off_topic or empty, not {cell!r}")
     return label == "ontopic" if label else None
+
+
+def read_label(table: Table, row: Row) -> bool | None:
+    try:
+        return parse_label(row["label"])
+    except ValueError as error:
+        raise table.error(row, str(error)) from None
+
+
+def check_of(transcript: str) -> str:
+    """Ties a decision to what was said, since another day's answer may have the same id. Never a number."""
+    return "t" + hashlib.sha256("".join(re.findall("[A-Za-z0-9]", transcript)).encode()).hexdigest()[:10]
 
 
 def merge_decisions(run: Run, path: Path) -> Run:
     """The whole run, with the labels of a table of `id,label` in place of its own."""
-    table, known = read_table(path, ["id"], ["label"]), {row["id"] for row in run.table.rows}
+    table, known = read_table(path, ["id"], ["label"]), {row["id"]: row for row in run.table.rows}
     decided: dict[str, Row] = {}
     for row in table.rows:
         if row["id"] not in known:
             raise table.error(row, f"the run has no answer {row['id']}; these decisions belong to another run")
+        if row["check"] not in ("", check_of(known[row["id"]]["transcript"])):
+            raise table.error(
+                row,
+                f"{row['id']} had another transcript when it was reviewed; "
+                "if these are the very same recordings, delete the check column",
+            )
         if (label := read_label(table, row)) is not None:
             earlier = decided.setdefault(row["id"], row)
             if read_label(table, earlier) != label:

@@ -10,12 +10,11 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipeline.cli import Parser, run_command, say
-from pipeline.evaluation import EACH, MISMATCH_OF, SIMILARITY
+from pipeline.cli import Parser, first_few, run_command, say
+from pipeline.evaluation import EACH, SIMILARITY
 from runtime.errors import OfftopicError
 
 MANIFEST, PROMPTS = "manifest.csv", "prompts.csv"
-_LISTED = 10
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,10 +36,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if args.each < 1 or args.seed < 0 or not 0 < args.similarity < 1:
         raise OfftopicError("--each must be 1 or more, --seed 0 or more, and --similarity between 0 and 1")
 
-    from pipeline.evaluation.folder import OutputFolder
     from pipeline.evaluation.labelled_set import format_manifest, format_prompts, judged_answers
     from pipeline.evaluation.pairing import is_honest, pair_with_others
     from pipeline.inputs import read_inputs
+    from pipeline.outputs import OutputFolder
     from pipeline.results import RUN, read_run
 
     folder = OutputFolder(args.out, (MANIFEST, PROMPTS))
@@ -49,32 +48,28 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise OfftopicError("a results folder has its own prompts; leave out the prompts file")
         run = read_run(args.input)
         answers = judged_answers(run)
-        notes = [f"Took the {len(answers):,} of {len(run.table.rows):,} answers that were on_topic or off_topic."]
+        notes = [f"Took the {len(answers):,} of {len(run.table.rows):,} answers that a threshold decided."]
     else:
         inputs = read_inputs(args.input, args.prompts)
         answers = [response for response in inputs.responses if not response.error]
         failed = [f"Left out {response.id}: {response.error}" for response in inputs.responses if response.error]
-        notes = [*inputs.notes, *_few(failed)]
+        notes = [*inputs.notes, *first_few(failed)]
     for note in notes:
         say(note)
-    answers = [answer for answer in answers if not answer.columns.get(MISMATCH_OF)]  # made by an earlier use
+    answers = [answer for answer in answers if not answer.is_mismatch]
     honest = [answer for answer in answers if is_honest(answer)]
     pairing = pair_with_others(honest, args.each, args.similarity, args.seed)
     responses = [*answers, *pairing.mismatches]
     folder.write({MANIFEST: format_manifest(responses, args.out), PROMPTS: format_prompts(responses)})
-    for line in _few(
+    for line in first_few(
         [f"Near-duplicates: {a.prompt.text[:50]} | {b.prompt.text[:50]}" for a, b in pairing.near_duplicates]
     ):
         say(line)
     say(f"{len(honest):,} answers are taken to be on-topic, and {len(pairing.mismatches):,} off-topic ones were made.")
-    manifest, prompts, results = (shlex.quote(str(args.out / name)) for name in (MANIFEST, PROMPTS, "results"))
+    manifest, prompts, results = (shlex.quote((args.out / name).as_posix()) for name in (MANIFEST, PROMPTS, "results"))
     say(f"Next: python -m pipeline.run {manifest} {prompts} --out {results}")
     say(f"Then: python -m pipeline.evaluate {results}")
     return 0
-
-
-def _few(lines: list[str]) -> list[str]:
-    return lines if len(lines) <= _LISTED else [*lines[:_LISTED], f"  and {len(lines) - _LISTED:,} more"]
 
 
 if __name__ == "__main__":

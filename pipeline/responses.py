@@ -7,6 +7,7 @@ from asr.audio import Recording
 from detector.interface import Prompt
 
 MIN_WORDS = 3
+MISMATCH_OF = "mismatch_of"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Response:
     take: int = 1
     error: str = ""
     columns: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_mismatch(self) -> bool:
+        """Whether this is a copy of an answer that `pipeline.mismatch` gave to another prompt."""
+        return bool(self.columns.get(MISMATCH_OF))
 
 
 def unnamed(prompt: Prompt) -> Question:

@@ -27,14 +27,9 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     add(
         "--asr", metavar="MODEL", default=ASR, help=f"a Parakeet, Whisper or wav2vec2 hub id or folder (default: {ASR})"
     )
-    add("--detector", metavar="DIR", type=Path, help="a detector made by recipes.train (default: the shipped one)")
-    add("--device", default="auto", help="auto, cpu, cuda or cuda:N (default: auto)")
-    add(
-        "--false-alarm-rate",
-        metavar="RATE",
-        type=float,
-        help=f"the share of honest answers that may be flagged (default: {FALSE_ALARM_RATE}, or the calibration's)",
-    )
+    parser.add_detector()
+    parser.add_device()
+    parser.add_false_alarm_rate(f"{FALSE_ALARM_RATE}, or the calibration's")
     add("--calibration", metavar="FILE", type=Path, help="thresholds made by pipeline.calibrate")
     add(
         "--sessions",
@@ -59,6 +54,9 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
         parser.error("--posteriors needs --kaldi-out, and no --hypotheses")
     if args.hypotheses and args.sessions:
         parser.error("--hypotheses cannot be used with --sessions")
+    if args.sessions and args.form == "bank":
+        parser.error("--sessions asks every candidate every question, so it takes no --form bank")
+    args.form = "fixed" if args.sessions else args.form
     return args
 
 

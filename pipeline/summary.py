@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from pipeline.cli import LISTED, counted, first_few
 from pipeline.responses import Question, Response
 from pipeline.verdicts import NOT_JUDGED, Status, Verdict
 
 if TYPE_CHECKING:
     from pipeline.sessions.review import Survey
-
-_LISTED = 10
 
 
 def plan(responses: Sequence[Response]) -> Iterator[str]:
@@ -37,13 +36,12 @@ def plan_sessions(recordings: Sequence[Response], questions: Sequence[Question])
 
 def summary(verdicts: Sequence[Verdict]) -> Iterator[str]:
     counts = Counter(verdict.status for verdict in verdicts)
-    yield f"Screened {len(verdicts)} answers: " + ", ".join(f"{counts[s]} {s}" for s in Status if counts[s])
+    yield f"Screened {counted(len(verdicts), 'answer')}: " + ", ".join(
+        f"{counts[s]:,} {s}" for s in Status if counts[s]
+    )
     flagged = sorted((v for v in verdicts if v.flagged), key=lambda v: (list(Status).index(v.status), v.score or 0))
-    width = min(max((len(verdict.response.id) for verdict in flagged[:_LISTED]), default=0), 40)
-    for verdict in flagged[:_LISTED]:
-        yield f"  {verdict.status:<11}  {verdict.response.id:<{width}}  {verdict.reason}"
-    if len(flagged) > _LISTED:
-        yield f"  and {len(flagged) - _LISTED} more"
+    width = min(max((len(verdict.response.id) for verdict in flagged[:LISTED]), default=0), 40)
+    yield from first_few([f"  {v.status:<11}  {v.response.id:<{width}}  {v.reason}" for v in flagged])
     if vague := sum(verdict.reason.startswith(NOT_JUDGED) for verdict in verdicts):
         yield f"Warning: {vague} answers were {NOT_JUDGED}."
     judged = len(verdicts) - counts[Status.ERROR]
@@ -57,8 +55,8 @@ def summary(verdicts: Sequence[Verdict]) -> Iterator[str]:
 def summary_of_sessions(survey: "Survey") -> Iterator[str]:
     if sessions := survey.assessments:
         names = [each.session.candidate or each.session.name for each in sessions if each.review]
-        listed = ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")
-        yield f"{len(names)} of {len(sessions)} sessions need a review" + (f": {listed}" if listed else "")
+        listed = ", ".join(name.strip() for name in first_few(names))
+        yield f"{len(names):,} of {len(sessions):,} sessions need a review" + (f": {listed}" if listed else "")
     if kinds := Counter(finding.kind for findings in survey.findings.values() for finding in findings):
         yield "Answers with a finding: " + ", ".join(f"{count} {kind}" for kind, count in kinds.items())
     if survey.untried:

@@ -1,13 +1,12 @@
 """Gets the transcript of each recording: from the store if it is there, and else from an executor."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
-from asr.audio import AudioError, Recording, digest
+from asr.audio import AudioError, Recording, by_file, digest
 from asr.transcript import Transcript
 from pipeline.store import Store
 from runtime.hub import ModelFiles, locate
@@ -107,9 +106,9 @@ def _transcribe_all(
 ) -> dict[Recording, Heard]:
     names: dict[Recording, str] = {}
     heard: dict[Recording, Heard] = {}
-    for parts in by_file(recordings):
+    for source, parts in by_file(recordings).items():
         try:
-            content = digest(parts[0].source)
+            content = digest(source)
         except AudioError as error:
             heard |= dict.fromkeys(parts, Heard("", error))
             progress(len(parts))
@@ -119,14 +118,6 @@ def _transcribe_all(
         work.add(named)
     outcomes = work.finish()
     return heard | {part: Heard(name, outcomes[name]) for part, name in names.items()}
-
-
-def by_file(recordings: Iterable[Recording]) -> list[list[Recording]]:
-    """The distinct recordings, with the parts of each file together."""
-    parts = defaultdict(list)
-    for recording in dict.fromkeys(recordings):
-        parts[recording.source].append(recording)
-    return [*parts.values()]
 
 
 class _Work:

@@ -13,8 +13,9 @@ from pipeline.responses import Question, Response
 # Shares of the recording that is lost, and of the words that are estimated to be right.
 MOST_LOST = 0.1
 GARBLED = 0.35
-TOO_POOR_TO_ACCUSE = 0.5
+_TO_ACCUSE = 0.5
 NOT_JUDGED = "not judged, since the prompt names no subject; give it a context or a sample_answer"
+_MISHEARD = "the score is low, but too many words may be misheard to rely on it"
 
 
 class Status(StrEnum):
@@ -61,13 +62,20 @@ def judge(evidence: Verdict, question: Question) -> Verdict:
     return replace(evidence, status=status, reason=reason)
 
 
+def was_decided(status: str, reason: str) -> bool:
+    """Whether the threshold settled this verdict. To leave out the low scores on poor audio would hide false alarms."""
+    if status == Status.UNCLEAR:
+        return reason.startswith(_MISHEARD)
+    return status in (Status.ON_TOPIC, Status.OFF_TOPIC) and not reason.startswith(NOT_JUDGED)
+
+
 def _audio_fault(transcript: Transcript | None) -> tuple[Status, str] | None:
     if transcript is None:
         return None
     if transcript.lost_seconds > MOST_LOST * transcript.seconds:
         return Status.UNCLEAR, "too little of the answer is left to judge"
     if transcript.language != "en":
-        return Status.NOT_ENGLISH, f"the speech is in another language (most like '{transcript.language}')"
+        return Status.NOT_ENGLISH, "the speech appears to be in another language"
     if transcript.confidence >= GARBLED:
         return None
     # A moment that only the speech detector takes for a voice is a cough or a note of music.
@@ -86,14 +94,16 @@ def _content(evidence: Verdict, question: Question) -> tuple[Status, str]:
         return Status.TOO_SHORT, f"{count} of the {question.min_words} words needed"
     if any(is_echo(wording, text) for wording in (question.prompt.text, question.spoken_as)):
         return Status.PROMPT_ECHO, "the prompt was read back, with little else"
+    if evidence.detail.problem:
+        return Status.ERROR, evidence.detail.problem
     if evidence.detail.weakest >= evidence.threshold:
         return Status.ON_TOPIC, ""
     if names_no_subject(text):
         return Status.ON_TOPIC, "a bare reply, which names no other subject"
     if not (question.prompt.context or question.prompt.samples) and points_elsewhere(question.prompt.text):
         return Status.ON_TOPIC, NOT_JUDGED
-    if evidence.transcript and evidence.transcript.confidence < TOO_POOR_TO_ACCUSE:
-        return Status.UNCLEAR, "the score is low, but too many words may be misheard to rely on it"
+    if min(1 - evidence.detail.misheard, evidence.transcript.confidence if evidence.transcript else 1) < _TO_ACCUSE:
+        return Status.UNCLEAR, _MISHEARD
     if evidence.detail.value >= evidence.threshold:
         return Status.OFF_TOPIC, "the answer begins on the prompt, but the rest appears to be about something else"
     return Status.OFF_TOPIC, "the answer does not appear to address the prompt"

@@ -1,7 +1,5 @@
 """Guards a results folder: one run at a time, and nothing that a person would miss is ever replaced."""
 
-import hashlib
-import os
 import re
 import shutil
 import time
@@ -12,11 +10,12 @@ from tempfile import mkdtemp
 
 from filelock import FileLock, Timeout
 
+from pipeline.outputs import check_unedited, content_hash
 from pipeline.results import RESULTS, RUN
 from pipeline.store import Store
 from pipeline.verdicts import Verdict
 from runtime.errors import OfftopicError
-from runtime.files import write_atomically
+from runtime.files import relative, write_atomically
 
 SESSIONS, REPORT, CLIPS = "sessions.csv", "report.html", "clips"
 OUTPUTS = (RESULTS, RUN, SESSIONS, REPORT)
@@ -28,9 +27,9 @@ class Workspace:
     def __init__(self, folder: Path, store: Store, source: Path) -> None:
         self.folder, self.store = folder, store
         # Relative too, so that moving the recordings and the results together is no change.
-        self._names = {ascii(str(source.resolve())), ascii(relative(source.resolve(), folder.resolve()))}
+        self._names = {ascii(str(source.resolve())), ascii(relative(source, folder))}
         self._check_unedited()
-        if (folder / RESULTS).exists() and not self._names & store.marks("source"):
+        if (folder / RESULTS).exists() and store.marks("answers") and not self._names & store.marks("source"):
             raise OfftopicError(f"{folder} holds the results of another input; choose another --out")
 
     def publish(self, files: dict[str, bytes], verdicts: Sequence[Verdict], clips: Collection[str] = ()) -> Path | None:
@@ -42,7 +41,7 @@ class Workspace:
         answers = {fingerprint(verdict) for verdict in verdicts if _content(verdict) is not None}
         kept = self._keep_earlier() if self.store.marks("answers") - answers else None
         # Recorded first: wherever a crash comes, each file on disk is one that the store knows to be ours.
-        self.store.set_marks("written", {*self.store.marks("written"), *map(_hash, files.values())})
+        self.store.set_marks("written", {*self.store.marks("written"), *map(content_hash, files.values())})
         self.store.set_marks("source", self._names)
         self.store.set_marks("answers", answers | self.store.marks("answers"))
         self.store.set_marks("clips", {*clips, *self.store.marks("clips")})
@@ -55,13 +54,7 @@ class Workspace:
         return kept
 
     def _check_unedited(self) -> None:
-        ours = self.store.marks("written")
-        for path in self._present():
-            if _hash(path.read_bytes()) not in ours:
-                raise OfftopicError(
-                    f"{path} was edited, or written by something else, and would be replaced; "
-                    "rename it, or choose another --out"
-                )
+        check_unedited(self._present(), self.store.marks("written"))
 
     def _keep_earlier(self) -> Path | None:
         if not (paths := self._present()):
@@ -105,19 +98,11 @@ def open_workspace(folder: Path, source: Path) -> Iterator[Workspace]:
         lock.release()
 
 
-def relative(path: Path, start: Path) -> str:
-    return os.path.relpath(path, start) if path.drive == start.drive else str(path)
-
-
 def fingerprint(verdict: Verdict, *more: object) -> str:
     """Identifies an answer by its name and content."""
-    return _hash(ascii((verdict.response.id, _content(verdict), *more)).encode())
+    return content_hash(ascii((verdict.response.id, _content(verdict), *more)).encode())
 
 
 def _content(verdict: Verdict) -> str | None:
     """None for a row that failed, which has nothing to lose."""
     return verdict.audio or verdict.response.text
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]

@@ -3,10 +3,13 @@
 import gzip
 import json
 import zlib
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from detector.training import Pair
+from detector.training.pairs import Pair
+from recipes.pairs import read_pairs
 
 _WRITTEN = Path(__file__).with_name("data")
 
@@ -22,15 +25,14 @@ def model_written(held_out: bool) -> list[dict[str, Any]]:
     ]
 
 
-def training_pairs(nict_jle: Path) -> list[Pair]:
-    written = [
-        Pair(row["prompt"], row["response"], row["topic"], row.get("style", row["kind"]))
-        for row in model_written(held_out=False)
-    ]
-    spoken = [
-        Pair(row["prompt"], row["response"], row["prompt_id"], "nict") for row in _read(nict_jle) if row["standalone"]
-    ]
-    return written + spoken
+def written_pairs(held_out: bool) -> list[Pair]:
+    rows = model_written(held_out)
+    return [Pair(row["prompt"], row["response"], row["topic"], row.get("style", row["kind"])) for row in rows]
+
+
+def training_pairs(files: Sequence[Path]) -> list[Pair]:
+    given = [replace(pair, source=file.name) for file in files for pair in read_pairs(file)]
+    return written_pairs(held_out=False) + given
 
 
 def _read(path: Path) -> list[dict[str, Any]]:

@@ -1,57 +1,48 @@
-"""Reads a user's table of on-topic answers, and splits off those that will set the thresholds."""
+"""Reads a user's table of on-topic answers."""
 
 import gzip
 import json
-from collections.abc import Sequence
 from pathlib import Path
-from random import Random
 
 from detector.text import has_words
-from detector.training import Pair
+from detector.training.pairs import Pair
 from pipeline.labels import read_label
 from pipeline.tables import Row, Table, read_table
 from runtime.errors import OfftopicError
 
-_HELD_OUT, _MOST_HELD_OUT = 0.2, 5_000
 _FEWEST = 20
 
 
-def read_pairs(path: Path) -> list[Pair]:
-    """Rows labelled off_topic, or given any status but on_topic and no label, are left out."""
+def read_pairs(path: Path, needs_speakers: bool = False) -> list[Pair]:
+    """Rows labelled off_topic, or given any status but on_topic and no label, are left out.
+
+    So are those whose `standalone` is false, which marks a question that makes sense only in its conversation.
+    """
     table = (
         _read_json_lines(path)
         if ".jsonl" in path.suffixes
         else read_table(path, ["prompt"], ["response", "transcript"])
     )
-    pairs = []
+    pairs: dict[tuple[str, str], Pair] = {}
     for row in table.rows:
         label, response = read_label(table, row), row["response"] or row["transcript"]
         if not has_words(response) or not (row["status"] in ("", "on_topic") if label is None else label):
             continue
+        if row["standalone"].lower() in ("false", "no", "0"):
+            continue
         if not has_words(row["prompt"]):
             raise table.error(row, "an answer with no prompt")
         prompt = f"{row['context']} {row['prompt']}".strip()
-        pairs.append(Pair(prompt, response, row["topic"] or row["prompt_id"] or prompt))
-    pairs = list(dict.fromkeys(pairs))
-    if len(pairs) < _FEWEST or len({pair.topic for pair in pairs}) < 2:
+        topic, speaker = row["topic"] or row["prompt_id"] or prompt, row["speaker"] or row["candidate"]
+        if needs_speakers and not speaker:
+            raise table.error(row, "--disjoint speaker needs a speaker or candidate on every row")
+        pairs.setdefault((prompt, response), Pair(prompt, response, topic, speaker=speaker))
+    if len(pairs) < _FEWEST or len({pair.topic for pair in pairs.values()}) < 2:
         raise OfftopicError(
             f"training takes at least {_FEWEST} different on-topic answers, to at least two prompts, since the "
             f"negatives are answers to other prompts; {path} has {len(pairs)}. With fewer, use sample_answer"
         )
-    return pairs
-
-
-def split(pairs: Sequence[Pair], seed: int) -> tuple[list[Pair], list[Pair]]:
-    """(training, held out). Given ten topics, whole ones are held out, so that the thresholds suit new prompts too."""
-    random = Random(seed)
-    share = min(_HELD_OUT, _MOST_HELD_OUT / len(pairs))
-    topics = list(dict.fromkeys(pair.topic for pair in pairs))
-    if len(topics) >= 10:
-        chosen = set(random.sample(topics, max(1, round(share * len(topics)))))
-        held = {pair for pair in pairs if pair.topic in chosen}
-    else:
-        held = set(random.sample(pairs, round(share * len(pairs))))
-    return [pair for pair in pairs if pair not in held], [pair for pair in pairs if pair in held]
+    return [*pairs.values()]
 
 
 def _read_json_lines(path: Path) -> Table:

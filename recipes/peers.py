@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
+from detector.systems import SENTENCE_ENCODER
 from runtime.arrays import Floats
 from runtime.errors import OfftopicError
 from runtime.hub import locate
-
-ENCODER = "sentence-transformers/all-mpnet-base-v2"
 
 
 def embed(texts: Sequence[str], device: str) -> dict[str, Floats]:
@@ -16,5 +15,5 @@ def embed(texts: Sequence[str], device: str) -> dict[str, Floats]:
     except ImportError as error:
         raise OfftopicError('the comparison needs the recipes extra: pip install ".[recipes]"') from error
     distinct = list(dict.fromkeys(texts))
-    model = SentenceTransformer(str(locate(ENCODER).folder), device=device)
+    model = SentenceTransformer(str(locate(SENTENCE_ENCODER).folder), device=device)
     return dict(zip(distinct, model.encode(distinct, normalize_embeddings=True), strict=True))

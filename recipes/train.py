@@ -3,17 +3,26 @@
 The table needs the columns `prompt` and `response` (or `transcript`). The same command resumes an interrupted run.
 
 examples:
-  python -m recipes.train pairs.csv --out mine                       tune the shipped detector
-  python -m recipes.train pairs.csv --out mine --vectors glove.txt   GCBiA on word vectors, as published
+  python -m recipes.train pairs.csv --out mine                                      tune the shipped detector
+  python -m recipes.train pairs.csv --out mine --system gcbia --vectors glove.txt   GCBiA as published
   python -m pipeline.run audio_dir/ prompts.csv --detector mine
+
+systems:
+  Zha 2020    att-rnn, g-att-rnn, bi-att-rnn, cnn-mean, cnn-max, gcbia
+  Yoon 2017   question-vsm, mean-embedding, idf-embedding, wmd, siamese-cnn, response-vsm, and the decision trees
+              tree-question-vsm, tree-embeddings, tree-wmd, tree-siamese-cnn, tree-response-vsm, tree-all
+  the peer    sentence-cosine
 """
 
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from detector.systems import ABLATION, COSINE, GCBIA, SYSTEMS
 from pipeline.cli import Parser, run_command, say
-from runtime.errors import OfftopicError
+
+_HELD_OUT, _MOST_HELD_OUT = 0.2, 5_000
 
 
 def parse(arguments: Sequence[str] | None) -> Namespace:
@@ -21,51 +30,59 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     add, start = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
     add("pairs", type=Path, help="a CSV, TSV, XLSX or JSON lines file")
     add("--out", metavar="DIR", type=Path, required=True, help="a new folder for the detector")
+    add("--system", metavar="NAME", choices=SYSTEMS, help="train a published system, in place of the shipped design")
     start("--detector", metavar="DIR", type=Path, help="tune this detector (default: the shipped one)")
-    start("--encoder", metavar="MODEL", help="start afresh on a sentence encoder, by hub id or folder")
-    start("--vectors", metavar="FILE", type=Path, help="start afresh on a GloVe or word2vec text file")
-    add("--epochs", type=int, help="(default: 1 for --encoder, 5 for --vectors, else 2)")
-    add(
-        "--learning-rate",
-        metavar="RATE",
-        type=float,
-        help="(default: 5e-4 for --encoder, 2e-3 for --vectors, else 2e-4)",
-    )
-    add("--batch", type=int, default=32, help="answers a step; lower it if memory runs out (default: 32)")
-    add("--seed", type=int, default=0)
-    add("--device", default="auto", help="auto, cpu, cuda or cuda:N (default: auto)")
+    start("--encoder", metavar="MODEL", help="start afresh on this sentence encoder, or derive word vectors from it")
+    start("--vectors", metavar="FILE", type=Path, help="start afresh on a GloVe or word2vec file")
+    add("--shuffled", action="store_true", help="add shuffled-word negatives, to a system of Zha 2020")
+    add("--disjoint", nargs="+", choices=("prompt", "speaker"), help="what held-out answers never share with the rest")
+    add("--epochs", metavar="N", type=int, help="(default: at most 20 on word vectors, 1 for --encoder, else 2)")
+    add("--learning-rate", metavar="RATE", type=float, help="(default: 2e-3, 5e-4 and 2e-4, likewise)")
+    add("--batch", metavar="N", type=int, help="answers a step; lower it if memory runs out")
+    add("--seed", metavar="N", type=int, default=0, help="(default: 0)")
+    parser.add_device()
     args = parser.parse_args(arguments)
-    epochs, rate = (1, 5e-4) if args.encoder else (5, 2e-3) if args.vectors else (2, 2e-4)
-    args.epochs = epochs if args.epochs is None else args.epochs
-    args.learning_rate = rate if args.learning_rate is None else args.learning_rate
-    if args.epochs < 1 or args.batch < 4 or not 0 < args.learning_rate < 1:
-        raise OfftopicError("--epochs must be at least 1, --batch at least 4, and --learning-rate between 0 and 1")
+    args.system = args.system or (GCBIA if args.vectors else None)
+    if args.system and args.detector:
+        parser.error("--system starts afresh, so it takes no --detector")
+    if args.system == COSINE and args.vectors:
+        parser.error(f"{COSINE} takes an --encoder, not --vectors")
+    if args.shuffled and args.system not in ABLATION:
+        parser.error(f"--shuffled needs one of these as the --system: {', '.join(ABLATION)}")
+    limits = ((args.epochs, 0, 10_000), (args.batch, 3, 100_000), (args.learning_rate, 0, 1), (args.seed, -1, 2**31))
+    if any(value is not None and not low < value < high for value, low, high in limits):
+        parser.error("--epochs must be at least 1, --batch 4 and --seed 0, and --learning-rate between 0 and 1")
     return args
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     args = parse(arguments)
 
-    from detector.building import Start, build_detector, finish_detector
     from detector.config import DEFAULT, THRESHOLDS
-    from detector.fitting import fit_thresholds
-    from detector.interface import Prompt
     from detector.thresholds import Thresholds, answers_needed
-    from detector.training import Schedule
+    from detector.training.building import build_detector, finish_detector
+    from detector.training.fitting import fit_thresholds
+    from detector.training.pairs import as_answered, split
+    from detector.training.plan import Start, usual_schedule
     from pipeline.defaults import FALSE_ALARM_RATE
-    from recipes.pairs import read_pairs, split
+    from recipes.pairs import read_pairs
     from runtime.device import pick_device
 
-    pairs, held_out = split(read_pairs(args.pairs), args.seed)
-    start = Start(args.encoder, args.vectors, None if args.encoder or args.vectors else args.detector or DEFAULT)
-    schedule = Schedule(args.epochs, args.learning_rate, args.batch, args.seed)
+    disjoint = tuple(sorted(set(args.disjoint or ())))
+    everything = read_pairs(args.pairs, needs_speakers="speaker" in disjoint)
+    pairs, held_out = split(everything, min(_HELD_OUT, _MOST_HELD_OUT / len(everything)), args.seed, disjoint)
+    honest = as_answered(held_out, args.system)
+    parent = None if args.system or args.encoder else args.detector or DEFAULT
+    start = Start(args.system, args.encoder, args.vectors, parent)
+    given = {name: value for name in ("epochs", "learning_rate", "batch") if (value := getattr(args, name))}
+    schedule = usual_schedule(start, len(pairs))
+    schedule = replace(schedule, seed=args.seed, shuffled=args.shuffled, disjoint=disjoint, **given)
     say(f"Training on {len(pairs):,} answers, with {len(held_out):,} held out to set the thresholds.")
-    scorer = build_detector(args.out, start, pairs, schedule, pick_device(args.device))
-    thresholds = fit_thresholds(scorer, [(Prompt(pair.prompt), pair.response) for pair in held_out])
-    if start.detector:  # the held-out answers are few, and from one test, so they may only lower its thresholds
-        thresholds += Thresholds.load(start.detector / THRESHOLDS)
+    thresholds = fit_thresholds(build_detector(args.out, start, pairs, schedule, pick_device(args.device)), honest)
+    if parent:  # the held-out answers are few, and from one test, so they may only lower its thresholds
+        thresholds += Thresholds.load(parent / THRESHOLDS)
     finish_detector(args.out, thresholds)
-    if not start.detector and len(held_out) < answers_needed(FALSE_ALARM_RATE):
+    if not parent and len(honest) < answers_needed(FALSE_ALARM_RATE):
         say("So few answers give only a rough threshold. Use pipeline.calibrate once you have more.")
     say(f"Detector: {args.out}")
     return 0

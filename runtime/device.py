@@ -1,6 +1,7 @@
 """Chooses the device and counts the cores, without paying for torch's import on a machine with no GPU."""
 
 import ctypes
+import logging
 import re
 import sys
 
@@ -17,7 +18,10 @@ def pick_device(wanted: str = "auto") -> str:
         return wanted
     found = _gpu_count()
     if wanted == "auto":
-        return "cuda" if found and _gpu_is_usable() else "cpu"
+        usable = found and _gpu_is_usable()
+        if found and not usable:
+            logging.getLogger(__name__).warning("The GPU is too old for this torch, or too full, so the CPU is used.")
+        return "cuda" if usable else "cpu"
     if int(wanted.partition(":")[2] or 0) >= found:
         raise OfftopicError(f"the device {wanted} is not available: torch sees {found} GPUs. Use --device cpu")
     return wanted

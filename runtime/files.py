@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Writes files whole or not at all, and names them."""
 
 import os
 from pathlib import Path
@@ -18,3 +18,9 @@ def write_atomically(contents: dict[Path, bytes]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def relative(path: Path, folder: Path) -> str:
+    """With forward slashes. A path on another drive stays whole."""
+    path, folder = path.resolve(), folder.resolve()
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()

@@ -2,4 +2,3 @@
 
 PREVALENCE = 0.013  # the share of off-topic answers that Zha, Li and Lin found among paying users
 EACH, SIMILARITY = 100, 0.5
-MISMATCH_OF = "mismatch_of"

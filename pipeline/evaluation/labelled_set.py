@@ -1,17 +1,17 @@
 """Reads honest answers from a finished run, and writes responses as the tables that `pipeline.run` reads."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.responses import Question, Response
 from pipeline.results import COLUMNS, Run
 from pipeline.tables import format_table
-from pipeline.verdicts import Status
+from pipeline.verdicts import was_decided
+from runtime.files import relative
 
 
 def judged_answers(run: Run) -> list[Response]:
-    """The transcripts that a threshold decided, whichever way: to leave out the flagged would hide false alarms."""
+    """The transcripts that a threshold decided, whichever way."""
     passed = {key: heading for key, heading in run.table.columns.items() if key not in COLUMNS}
     return [
         Response(
@@ -22,7 +22,7 @@ def judged_answers(run: Run) -> list[Response]:
             columns={heading: row[key] for key, heading in passed.items()},
         )
         for row in run.table.rows
-        if row["status"] in (Status.ON_TOPIC, Status.OFF_TOPIC)
+        if was_decided(row["status"], row["reason"])
     ]
 
 
@@ -46,7 +46,7 @@ def _row(response: Response, folder: Path) -> dict[str, object]:
     question, source = response.question, response.recording and response.recording.source
     row = {
         "id": response.id,
-        "file": _relative(source, folder) if isinstance(source, Path) else None,
+        "file": relative(source, folder) if isinstance(source, Path) else None,
         "transcript": response.text,
         "candidate": response.candidate or None,
         "prompt_id": question and question.id,
@@ -55,8 +55,3 @@ def _row(response: Response, folder: Path) -> dict[str, object]:
         "label": response.columns.get("label", "").strip() or "on_topic",
     }
     return {heading: cell for heading, cell in row.items() if cell is not None}
-
-
-def _relative(path: Path, folder: Path) -> str:
-    path, folder = path.resolve(), folder.resolve()
-    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from asr.wer import Errors, count_errors
 from detector.text import normalise
-from pipeline.evaluation import MISMATCH_OF
 from pipeline.evaluation.detection import Case, Detection, measure_detection
 from pipeline.labels import read_label
+from pipeline.responses import MISMATCH_OF
 from pipeline.results import Run
 from pipeline.tables import Row, read_table
 from pipeline.verdicts import Status

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -11,10 +10,9 @@ from detector.config import DEFAULT
 from detector.reader import Reader
 from detector.similarity import vector
 from detector.text import names_no_subject
-from pipeline.evaluation import EACH, MISMATCH_OF, SIMILARITY
-from pipeline.labels import read_label
-from pipeline.responses import Question, Response
-from pipeline.tables import Row, Table
+from pipeline.evaluation import EACH, SIMILARITY
+from pipeline.labels import parse_label
+from pipeline.responses import MISMATCH_OF, Question, Response
 from runtime.arrays import Floats
 from runtime.errors import OfftopicError
 
@@ -33,10 +31,9 @@ class Pairing:
 def is_honest(response: Response) -> bool:
     """An answer counts as on-topic unless it is labelled otherwise."""
     try:
-        return read_label(Table(Path(), {}, []), Row(0, response.columns)) is not False
-    except OfftopicError:
-        label = response.columns["label"]
-        raise OfftopicError(f"{response.id}: the label must be on_topic, off_topic or empty, not {label!r}") from None
+        return parse_label(response.columns.get("label", "")) is not False
+    except ValueError as error:
+        raise OfftopicError(f"{response.id}: {error}") from None
 
 
 def pair_with_others(

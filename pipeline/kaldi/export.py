@@ -12,9 +12,9 @@ from typing import Any, BinaryIO
 import numpy as np
 from tqdm import tqdm
 
+from asr.audio import by_file
 from asr.ctc import FAMILIES, Vocabulary, read_vocabulary
 from asr.transcriber import Transcriber
-from pipeline.transcription import by_file
 from pipeline.verdicts import Status, Verdict
 from runtime.arrays import Floats
 from runtime.errors import OfftopicError
@@ -64,7 +64,7 @@ def _posteriors(keyed: dict[str, Verdict], transcriber: Transcriber) -> Iterator
     for key, verdict in keyed.items():
         if verdict.transcript and verdict.response.recording:
             keys[verdict.response.recording].append(key)
-    for parts in tqdm(by_file(keys), "Posteriors", unit=" files", delay=0.5):
+    for parts in tqdm(by_file(keys).values(), "Posteriors", unit=" files", delay=0.5):
         for part, pieces in zip(parts, transcriber.log_posteriors(parts), strict=True):
             matrix = np.concatenate(pieces) if pieces else np.zeros((0, 0), np.float32)
             yield from ((key, matrix) for key in keys[part])

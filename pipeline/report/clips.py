@@ -17,12 +17,12 @@ from typing import Any
 from urllib.parse import quote
 
 from asr.audio import RATE, AudioError, Chunk, Recording, Wave, digest
-from asr.decoder import Decoders
+from asr.decoder_pool import Decoders
 from pipeline.report.formats import playable_as
 from pipeline.verdicts import Status, Verdict
-from pipeline.workspace import CLIPS, relative
+from pipeline.workspace import CLIPS
 from runtime.device import core_count
-from runtime.files import write_atomically
+from runtime.files import relative, write_atomically
 
 _VERSION = 1
 _BIT_RATE = 32_000
@@ -63,8 +63,7 @@ def _of_file(
     if not os.path.isfile(path):
         return {}
     suffix, content = playable_as(path), cache(partial(digest, path))
-    nearby = Path(relative(path.resolve(), folder.resolve())).as_posix()
-    link = Sound((quote(os.fsencode(nearby)), path.resolve().as_uri()))
+    link = Sound((quote(os.fsencode(relative(path, folder))), path.resolve().as_uri()))
     sounds, clips = {}, {}
     files: dict[Path, bytes] = {}
     wanted: dict[Path, Recording] = {}
@@ -106,12 +105,9 @@ def _encode(chunks: Iterable[Chunk], parts: dict[Path, Recording]) -> Iterator[t
     for chunk in chunks:
         after = position + chunk.samples.shape[1]
         for clip, part in list(waiting.items()):
-            first = max(round(part.start * RATE), position)
-            last = after if part.end is None else min(round(part.end * RATE), after)
-            if first < last and (part.channel or 1) <= len(chunk.samples):
-                piece = Chunk(chunk.samples[:, first - position : last - position], chunk.lost)
-                encoders[clip].write(piece.mono(part.channel))
-            if last < after:
+            if (part.channel or 1) <= len(chunk.samples) and len(wave := part.within(chunk, position)[1]):
+                encoders[clip].write(wave)
+            if part.ends_by(after):
                 del waiting[clip]
                 if clip in encoders:
                     yield clip, encoders.pop(clip).finish()

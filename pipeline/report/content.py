@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pipeline.labels import check_of
 from pipeline.report.clips import Sound
 from pipeline.sessions.findings import Kind, margin
 from pipeline.sessions.review import Survey, chance_of
@@ -74,6 +75,7 @@ def _answer(verdict: Verdict, sound: Sound | None) -> dict[str, Any]:
     content: dict[str, Any] = {
         "id": response.id.encode(errors="backslashreplace").decode(),  # as in results.csv
         "key": fingerprint(verdict, response.question and response.question.prompt.text),
+        "check": check_of(verdict.text),
         "status": verdict.status,
         "reason": verdict.reason,
         "text": " ".join(verdict.text.split()),

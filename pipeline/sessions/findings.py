@@ -44,7 +44,7 @@ def find_retakes(sessions: Sequence[Session]) -> Iterator[Finding]:
 
 def find_repeated(verdicts: Sequence[Verdict], sessions: Sequence[Session]) -> Iterator[Finding]:
     """The same speech, or the very same audio. A retake may well repeat the take before it."""
-    places = {verdict.response.id: index for index, verdict in enumerate(verdicts) if verdict.detail}
+    places = {v.response.id: index for index, v in enumerate(verdicts) if v.detail and not v.response.is_mismatch}
     retaken = {index for session in sessions for takes in session.takes.values() for index in takes[:-1]}
     indices = [i for i in places.values() if i not in retaken and verdicts[i].status is not Status.PROMPT_ECHO]
     groups = [[indices[place] for place in group] for group in find_repeats(_own_words(verdicts[i]) for i in indices)]

@@ -27,7 +27,8 @@ def group_sessions(verdicts: Sequence[Verdict]) -> list[Session]:
     """Answers that name nobody are one session only if they could be: when no prompt is answered twice."""
     groups: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for index, verdict in enumerate(verdicts):
-        groups[_owner(verdict.response)].setdefault(verdict.response.id, index)
+        if not verdict.response.is_mismatch:
+            groups[_owner(verdict.response)].setdefault(verdict.response.id, index)
     sessions = []
     for (name, candidate), by_id in groups.items():
         takes = defaultdict(list)

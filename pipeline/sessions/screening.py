@@ -35,9 +35,11 @@ def screen_sessions(
 def _answers(whole: Verdict, questions: Sequence[Question]) -> Iterator[tuple[Verdict, str]]:
     """What is known of each answer, and any doubt about its cut."""
     cuts = cut_answers(whole.transcript, questions) if whole.transcript else [None] * len(questions)
+    # These describe the whole recording, and would be taken to describe each answer.
+    passed = {f"input_{k}" if k in ("reference", "label") else k: v for k, v in whole.response.columns.items()}
     for question, cut in zip(questions, cuts, strict=True):
         span = (round(cut.transcript.start, 2), round(cut.transcript.end, 2)) if cut else ("", "")
-        columns = {**whole.response.columns, "start": str(span[0]), "end": str(span[1])}
+        columns = {**passed, "start": str(span[0]), "end": str(span[1])}
         response = replace(whole.response, id=f"{whole.response.id}#{question.id}", question=question, columns=columns)
         if cut and response.recording:
             part = replace(response.recording, start=cut.transcript.start, end=cut.transcript.end)

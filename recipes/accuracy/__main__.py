@@ -9,8 +9,8 @@ from pipeline.cli import Parser, run_command, say
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser("recipes.accuracy", __doc__)
     parser.add_argument("suites", type=Path, help="a folder of manifests with prompt, transcript and label")
-    parser.add_argument("--detector", metavar="DIR", type=Path, help="(default: the shipped one)")
-    parser.add_argument("--device", default="auto")
+    parser.add_detector()
+    parser.add_device()
     args = parser.parse_args(arguments)
 
     from pipeline.screener import Screener

@@ -5,10 +5,10 @@ from collections import defaultdict
 from dataclasses import replace
 from random import Random
 
-from detector.augment import mishear
-from detector.fitting import shortened
 from detector.interface import Prompt
 from detector.text import normalise
+from detector.training.augment import mishear
+from detector.training.fitting import shortened
 from recipes.suites import Item, honest_pairs
 
 _EACH = 100

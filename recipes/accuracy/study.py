@@ -15,6 +15,7 @@ from pipeline.verdicts import Status, Verdict
 from recipes.accuracy import cases
 from recipes.accuracy.figures import Scored, aor_gain, headline, labels, recalls
 from recipes.corpus import model_written
+from recipes.markdown import table
 from recipes.peers import embed
 from recipes.suites import Item
 
@@ -64,7 +65,7 @@ def study(screener: Screener, suites: Suites) -> Iterator[str]:
     results = _Results(screener, (items for group in groups for items in group.values()))
 
     yield from _comparison(suites, results, peer)
-    yield from _table(
+    yield from table(
         "suite | AOR | recall at 1% | accuracy | recall, default | false alarms, default | neighbours flagged",
         (
             [
@@ -77,7 +78,7 @@ def study(screener: Screener, suites: Suites) -> Iterator[str]:
         ),
     )
     statuses = (Status.ON_TOPIC, Status.OFF_TOPIC, Status.PROMPT_ECHO)
-    yield from _table(
+    yield from table(
         "case | " + " | ".join(statuses),
         (
             [case, *(float(np.mean([results.share(sets[case], s) for sets in behaviours.values()])) for s in statuses)]
@@ -91,12 +92,12 @@ def study(screener: Screener, suites: Suites) -> Iterator[str]:
     ]
     yield f"Same status with other case, punctuation and fillers: {100 * np.mean(same):.1f}% of {len(same)}"
     named = {"no samples": before, "10 samples": after, "follow-up": follow_ups[0], "with context": follow_ups[1]}
-    yield from _table("prompts | AOR | recall | false alarms", ([n, *_means(s, results)] for n, s in named.items()))
-    yield from _table(
+    yield from table("prompts | AOR | recall | false alarms", ([n, *_means(s, results)] for n, s in named.items()))
+    yield from table(
         "held-out, model-written | honest answers | false alarms | recall",
         ([kind, int(labels(i).sum()), results.false_alarms(i), results.recall(i)] for kind, i in held_out.items()),
     )
-    yield from _table("suite | third | levels | answers | false alarms", _fairness(suites, results))
+    yield from table("suite | third | levels | answers | false alarms", _fairness(suites, results))
 
 
 def _peer(suites: Suites, device: str) -> tuple[Scored, dict[str, dict[Prompt, Prompt]]]:
@@ -116,7 +117,7 @@ def _comparison(suites: Suites, results: _Results, peer: Scored) -> Iterator[str
     full = results.scores(suites)
     terms = [term for term in results.details(next(iter(suites.values())))[0].terms if term != "samples"]
     systems = {"this detector": full, **{f"without {t}": results.scores(suites, t) for t in terms}, "the peer": peer}
-    yield from _table(
+    yield from table(
         "system | AOR | recall at 1% | accuracy | AOR against this detector (95% interval)",
         (
             [
@@ -181,10 +182,3 @@ def _fairness(suites: Suites, results: _Results) -> Iterator[list[object]]:
                     third,
                     np.mean([rates[i.level] for i in part]),
                 ]
-
-
-def _table(header: str, rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    yield from ("", f"| {header} |", "|---" * (header.count("|") + 1) + "|")
-    for row in rows:
-        yield "| " + " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row) + " |"
-    yield ""

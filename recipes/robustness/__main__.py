@@ -34,8 +34,8 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     add("inputs", "INPUT", Path, None, "manifests or folders of recordings, as pipeline.run reads them", "+")
     add("--prompts", "FILE", Path, None, "a prompts file")
     add("--out", "DIR", Path, Path("robustness"), "for the table, the picture, the speech and the transcripts")
-    add("--detector", "DIR", Path, None, "a detector made by recipes.train (default: the shipped one)")
-    add("--false-alarm-rate", "RATE", float, FALSE_ALARM_RATE, "sets the fixed threshold")
+    parser.add_detector()
+    parser.add_false_alarm_rate(str(FALSE_ALARM_RATE))
     add("--asr", "MODEL", str, _RECOGNISERS, "the real recognisers", "+")
     add("--degrade", "KIND:AMOUNT", str, _DEGRADATIONS, "SNR in dB, seconds of echo, top of the band, factor", "*")
     add("--wer", "PERCENT", float, (13, 23, 40), "the simulated error rates", "*")
@@ -44,14 +44,14 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     add("--sample", "N", int, 120, "how many answers the real recognisers hear; 0 for none")
     add("--max-words", "N", int, 50, "the longest answer that Piper speaks")
     add("--seed", "N", int, 0, "for the sample, the noise and the simulated errors")
-    add("--device", "DEVICE", str, "auto", "auto, cpu, cuda or cuda:N")
+    parser.add_device()
     return parser.parse_args(arguments)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     args = parse(arguments)
 
-    from pipeline.evaluation.folder import OutputFolder
+    from pipeline.outputs import OutputFolder
     from pipeline.store import Store
     from recipes.robustness.answers import read_answers
     from recipes.robustness.degradations import Degradation

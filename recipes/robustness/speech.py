@@ -65,12 +65,10 @@ def degraded(recording: Recording, degradation: Degradation, seed: int, path: Pa
 
 
 def _samples(recording: Recording) -> Wave:
-    first, last = round(recording.start * RATE), None if recording.end is None else round(recording.end * RATE)
     parts, position = [np.zeros(0, np.float32)], 0
     for chunk in decode(recording.source):
-        wave = chunk.mono(recording.channel)
-        parts.append(wave[max(first - position, 0) : None if last is None else last - position].copy())
-        position += len(wave)
-        if last is not None and position >= last:
+        parts.append(recording.within(chunk, position)[1].copy())
+        position += chunk.samples.shape[1]
+        if recording.ends_by(position):
             break
     return np.concatenate(parts)

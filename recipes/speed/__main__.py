@@ -29,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     add("--races", metavar="NAME", nargs="+", help="(default: all)")
     add("--first", metavar="N", type=int, help="use only the first N files")
     add("--runs", metavar="N", type=int, default=1, help="report the median of N runs (default: 1)")
-    add("--device", default="auto", help="auto, cpu or cuda (default: auto)")
+    parser.add_device()
     args = parser.parse_args(arguments)
 
     from asr.wer import Errors, count_errors

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from asr.audio import RATE, AudioError, Chunk, wav_bytes
-from asr.decoder import Decoders
+from asr.decoder_pool import Decoders
 from recipes.voices import save
 
 NOISE = np.random.default_rng(0).normal(0, 0.1, 30 * RATE).astype(np.float32)

@@ -4,7 +4,7 @@ import torch
 from detector import reader
 from detector.config import DEFAULT
 from detector.interface import Prompt
-from detector.scoring import GcbiaScorer
+from detector.scoring import NetworkScorer
 from detector.torch_engine import TorchEngine, _shrinking
 
 PAIRS = [
@@ -16,14 +16,14 @@ PAIRS = [
 
 def test_int8_agrees_with_the_torch_form_that_cuda_runs(screener, monkeypatch):
     monkeypatch.setattr(reader, "load_engine", TorchEngine)
-    exact = GcbiaScorer(DEFAULT, "cuda" if torch.cuda.is_available() else "cpu").score(PAIRS)
+    exact = NetworkScorer(DEFAULT, "cuda" if torch.cuda.is_available() else "cpu").score(PAIRS)
     for ours, theirs in zip(screener.detector.scorer.score(PAIRS), exact, strict=True):
         assert ours.value == pytest.approx(theirs.value, abs=0.5)
         assert ours.response_attention == pytest.approx(theirs.response_attention, abs=0.03)
 
 
 def test_each_text_is_read_once_and_no_score_depends_on_another(monkeypatch):
-    scorer, windows = GcbiaScorer(DEFAULT, "cpu"), []
+    scorer, windows = NetworkScorer(DEFAULT, "cpu"), []
     read = scorer._reader.engine.read
     monkeypatch.setattr(scorer._reader.engine, "read", lambda batch: windows.extend(batch) or read(batch))
     together = [score.value for score in scorer.score(PAIRS)]

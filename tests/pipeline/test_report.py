@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from asr.audio import RATE, Recording
-from asr.decoder import Decoders
+from asr.decoder_pool import Decoders
 from asr.decoding import decode
 from asr.transcript import Passage, Transcript, Word
 from detector.interface import Prompt, Score
@@ -22,7 +22,7 @@ from pipeline.sessions.findings import Finding, Kind
 from pipeline.sessions.groups import group_sessions
 from pipeline.sessions.review import Assessment, Survey
 from pipeline.verdicts import Status, Verdict
-from recipes.sessions import QUIET_BROWSER
+from recipes.sessions.costs import QUIET_BROWSER
 from recipes.voices import save
 
 TOWN, MEAL = Question("town", Prompt("Describe your town.")), Question("meal", Prompt("What do you cook?"))

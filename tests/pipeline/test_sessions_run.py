@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from asr.audio import RATE
-from asr.decoder import Decoders
+from asr.decoder_pool import Decoders
 from pipeline.run import main
 from recipes.examples import PROMPTS
 from recipes.voices import VOICES, save

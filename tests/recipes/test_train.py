@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from detector import checkpoint, training
-from pipeline import OfftopicError, Screener
+from detector.training import checkpoint
+from detector.training.pairwise import Pairwise
+from pipeline import OfftopicError, Screener, run
 from recipes.train import main
 
 TOPICS = {
@@ -44,25 +45,26 @@ def gap(detector):
 
 
 def test_the_published_form_learns_and_a_resumed_run_ends_the_same(pairs, vectors, tmp_path, monkeypatch):
-    options = [pairs, "--vectors", vectors, "--epochs", 20, "--out"]
+    options = [pairs, "--vectors", vectors, "--shuffled", "--out"]
     train(*options, tmp_path / "whole")
     assert gap(tmp_path / "whole") > 2
 
-    steps, loss = itertools.count(), training._loss
+    calls, loss = [], Pairwise.loss
 
-    def interrupted(*arguments):
-        if next(steps) == 10:
+    def interrupted(objective, batch, random):
+        calls.append(batch)
+        if len(calls) == 15:
             raise KeyboardInterrupt
-        return loss(*arguments)
+        return loss(objective, batch, random)
 
     monkeypatch.setattr(checkpoint, "_INTERVAL", 0)
-    monkeypatch.setattr(training, "_loss", interrupted)
+    monkeypatch.setattr(Pairwise, "loss", interrupted)
     with pytest.raises(KeyboardInterrupt):
         train(*options, tmp_path / "resumed")
     with pytest.raises(OfftopicError, match="other data or settings"):
         train(*options, tmp_path / "resumed", "--seed", 1)
     train(*options, tmp_path / "resumed")
-    assert next(steps) == 20 * 3 + 1
+    assert calls[15] == calls[14] != calls[0]
     whole, resumed = (load_file(tmp_path / name / "weights.safetensors") for name in ("whole", "resumed"))
     assert all(np.array_equal(whole[name], resumed[name]) for name in whole)
 
@@ -71,6 +73,28 @@ def test_the_published_form_learns_and_a_resumed_run_ends_the_same(pairs, vector
 def test_an_encoder_is_tuned_and_the_result_screens(pairs, tmp_path, start):
     train(pairs, *start, "--out", tmp_path / "mine")
     assert gap(tmp_path / "mine") > (3 if start else gap(None))
+
+
+@pytest.mark.parametrize("system", ["att-rnn", "wmd", "tree-all", "response-vsm"])
+def test_a_published_system_saves_no_pickle_and_screens(system, pairs, vectors, tmp_path, write_csv, read_csv):
+    train(pairs, "--system", system, "--vectors", vectors, "--epochs", 2, "--out", tmp_path / "mine")
+    assert {path.suffix for path in (tmp_path / "mine").rglob("*.*")} == {".json", ".safetensors"}
+    manifest = write_csv(
+        "new.csv", ["prompt", "transcript"], ["What do you cook?", "rice and fish"], ["Any pets?", "two old dogs"]
+    )
+    run.main([str(manifest), "--detector", str(tmp_path / "mine"), "--out", str(tmp_path / "results")])
+    known, new = read_csv(tmp_path / "results" / "results.csv")
+    assert known["status"] in ("on_topic", "off_topic") and np.isfinite(float(known["score"]))
+    assert (new["status"] == "error" and "sample_answer" in new["reason"]) == (system == "response-vsm")
+
+
+def test_training_stops_three_epochs_after_its_best_and_keeps_that_one(pairs, vectors, tmp_path, monkeypatch):
+    for name, epochs in (("stopped", 20), ("brief", 2)):
+        losses = iter([0.6, 0.4, 0.5, 0.45, 0.41, 0.1])
+        monkeypatch.setattr(Pairwise, "dev_loss", lambda objective, losses=losses: next(losses))
+        train(pairs, "--vectors", vectors, "--epochs", epochs, "--out", tmp_path / name)
+        assert len(list(losses)) == (1 if name == "stopped" else 4)
+    assert len({(tmp_path / name / "weights.safetensors").read_bytes() for name in ("stopped", "brief")}) == 1
 
 
 def test_training_refuses_a_used_folder_and_too_little_data(pairs, tmp_path, write_csv):

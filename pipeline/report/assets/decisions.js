@@ -41,7 +41,8 @@ function csvCell(text) {
 // Agreeing that an answer is silent or garbled says nothing about its topic, so it gets no label.
 function exportDecisions() {
   const label = (status) => (status === "on_topic" || status === "off_topic" ? status : "");
-  const lines = answers.filter(decisionOn).map((answer) => `${csvCell(answer.id)},${label(decisionOn(answer))}\r\n`);
-  const href = URL.createObjectURL(new Blob(["\ufeffid,label\r\n", lines.join("")], { type: "text/csv" }));
+  const line = (answer) => `${csvCell(answer.id)},${label(decisionOn(answer))},${answer.check}\r\n`;
+  const lines = answers.filter(decisionOn).map(line);
+  const href = URL.createObjectURL(new Blob(["\ufeffid,label,check\r\n", lines.join("")], { type: "text/csv" }));
   make("a", { href, download: "decisions.csv" }).click();
 }

@@ -1,7 +1,7 @@
 """Writes a command's files into a folder, and replaces only what that command itself left there."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 from runtime.errors import OfftopicError
@@ -28,19 +28,14 @@ class OutputFolder:
         self.create()
         self._check_unedited()
         # The record goes first: wherever a crash comes, each file on disk is one that it knows.
-        record = "\n".join(sorted({*self._ours(), *map(_hash, files.values())})).encode()
+        record = "\n".join(sorted({*self._ours(), *map(content_hash, files.values())})).encode()
         write_atomically({self.path / name: content for name, content in {_RECORD: record, **files}.items()})
         for path in self._present():
             if path.name not in files:
                 path.unlink()
 
     def _check_unedited(self) -> None:
-        for path in self._present():
-            if not path.is_file() or _hash(path.read_bytes()) not in self._ours():
-                raise OfftopicError(
-                    f"{path} was edited, or written by something else, and would be replaced; "
-                    "rename it, or choose another --out"
-                )
+        check_unedited(self._present(), self._ours())
 
     def _present(self) -> Iterable[Path]:
         return [path for name in self._names if (path := self.path / name).exists() or path.is_symlink()]
@@ -50,5 +45,15 @@ class OutputFolder:
         return record.read_text(errors="replace").split() if record.is_file() else []
 
 
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def check_unedited(paths: Iterable[Path], ours: Container[str]) -> None:
+    """`ours` holds the hashes of what the command itself wrote."""
+    for path in paths:
+        if not path.is_file() or content_hash(path.read_bytes()) not in ours:
+            raise OfftopicError(
+                f"{path} was edited, or written by something else, and would be replaced; "
+                "rename it, or choose another --out"
+            )
+
+
+def content_hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]

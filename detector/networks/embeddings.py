@@ -1,4 +1,4 @@
-"""GCBiA's embedding layer in its two forms: word vectors, and a sentence encoder's token states."""
+"""The embedding layer in its two forms: word vectors, and a sentence encoder's token states."""
 
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ class EncoderStates(nn.Module):
         ).requires_grad_(False)
         self.model.pooler = None
         for name, layer in list(self.model.named_modules()):
-            if isinstance(layer, nn.Linear):
+            if rank and isinstance(layer, nn.Linear):
                 self.model.set_submodule(name, _Adapted(layer, rank))
 
     def forward(self, ids: Tensor, mask: Tensor) -> Any:
@@ -36,6 +36,11 @@ class EncoderStates(nn.Module):
     def train(self, mode: bool = True) -> "EncoderStates":
         """The encoder's dropout stays off, since drawing its masks is slow on a CPU."""
         return super().train(False)
+
+    def scale_adapters(self, factor: float) -> None:
+        for layer in self.model.modules():
+            if isinstance(layer, _Adapted):
+                layer.up.data *= factor
 
     def merge_adapters(self) -> None:
         for name, layer in list(self.model.named_modules()):

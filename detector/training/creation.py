@@ -7,34 +7,41 @@ from pathlib import Path
 import numpy as np
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+from torch import nn
 
 from detector.config import COHORT, CONFIG, TOKENIZER, Config, Dimensions, Encoder
-from detector.gcbia import Gcbia
-from detector.network import build_network, load_network
-from detector.vectors import read_vectors
+from detector.networks.base import Network
+from detector.networks.gcbia import Gcbia
+from detector.networks.storage import build_network, load_network
+from detector.systems import COSINE
+from detector.training.vectors import read_vectors
+from runtime.errors import OfftopicError
 from runtime.hub import locate
 
 
-def from_encoder(model: str, folder: Path) -> Gcbia:
+def from_encoder(system: str, model: str, folder: Path) -> Network:
     """Until it is trained, it scores by the encoder's similarity."""
     files = locate(model)
-    encoder = Encoder(files.name, None if Path(model).is_dir() else files.revision)
-    config = Config(Dimensions(width=files.read_json("config.json")["hidden_size"]), encoder)
+    encoder = Encoder(files.name, None if Path(model).is_dir() else files.revision, 0 if system == COSINE else 32)
+    width = files.read_json("config.json").get("hidden_size")
+    if not (width and (files.folder / TOKENIZER).exists()):
+        raise OfftopicError(f"{model} is not a sentence encoder with a {TOKENIZER}, such as all-MiniLM-L6-v2")
+    config = Config(system, Dimensions(width=width), encoder)
     config.save(folder)
     shutil.copyfile(files.folder / TOKENIZER, folder / TOKENIZER)
     network = build_network(config)
-    with torch.no_grad():
+    if isinstance(network, Gcbia):
         for weight in network.output[-1].parameters():
-            weight.zero_()
+            weight.data.zero_()
         # Attention starts on the tokens that resemble the other text, which a random start would have to discover.
-        for attention in (network.to_prompt, network.to_response):
-            attention.w.zero_()
-            attention.w[2, network.filters :] = 1
+        for attention in filter(None, (network.to_prompt, network.to_response)):
+            attention.w.data.zero_()
+            attention.w.data[2, network.filters :] = 1
     return network
 
 
-def from_vectors(path: Path, texts: Iterable[str], folder: Path) -> Gcbia:
-    """The published form. A word of `texts` that the file lacks starts from a random vector."""
+def from_vectors(system: str, path: Path, texts: Iterable[str], folder: Path) -> Network:
+    """A word of `texts` that the file lacks starts from a random vector. A word that neither has is read as zeros."""
     splitter = pre_tokenizers.Whitespace()
     seen = {word for text in texts for word, _ in splitter.pre_tokenize_str(text.lower())}
     vectors = read_vectors(path, seen)
@@ -43,18 +50,23 @@ def from_vectors(path: Path, texts: Iterable[str], folder: Path) -> Gcbia:
     tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.Lowercase(), splitter
     tokenizer.save(str(folder / TOKENIZER))
     known = torch.from_numpy(np.stack([*vectors.values()]))
-    config = Config(Dimensions(width=known.shape[1]), vocabulary=len(vocabulary))
+    config = Config(system, Dimensions(width=known.shape[1]), vocabulary=len(vocabulary))
     config.save(folder)
     network = build_network(config)
     table = network.get_parameter("embedding.table.weight").data
     table *= known.std()
     table[[vocabulary[word] for word in vectors]] = known
+    table[0] = 0
+    for layer in network.modules():
+        if isinstance(layer, nn.Conv1d):  # from torch's own start, little would come through seven layers
+            nn.init.xavier_uniform_(layer.weight)
+            nn.init.zeros_(layer.get_parameter("bias"))
     return network
 
 
-def from_detector(source: Path, folder: Path) -> Gcbia:
+def from_detector(source: Path, folder: Path) -> Network:
     """A trained detector, to be tuned. It keeps its cohort, since a user's few prompts would make a poor one."""
     network = load_network(source)
-    for name in (CONFIG, TOKENIZER, *([COHORT] if Config.load(source).encoder else [])):
+    for name in (CONFIG, TOKENIZER, *[COHORT] * Config.load(source).has_cohort):
         shutil.copyfile(source / name, folder / name)
     return network

@@ -92,6 +92,8 @@ def _serve() -> None:
             send(error)
         except EOFError:
             return
+        except Exception as error:
+            send(AudioError(f"the decoder failed on this file ({type(error).__name__}: {error})"))
 
 
 if __name__ == "__main__":

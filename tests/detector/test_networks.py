@@ -2,33 +2,33 @@ import numpy as np
 import pytest
 import torch
 
-from detector.config import Dimensions
-from detector.embeddings import WordVectors
-from detector.gcbia import Gcbia
-from detector.network import pad
+from detector.config import Config, Dimensions
+from detector.networks.base import read_padded
+from detector.networks.layers import Recurrence, pool
+from detector.networks.storage import build_network
+from detector.systems import ABLATION, SIAMESE
 
 DIMS = Dimensions(width=5, filters=4, kernel=3, layers=2, dense=6)
 PROMPT, RESPONSE = [3, 1, 4], [1, 5, 9, 2, 6, 5]
 
 
-@pytest.fixture
-def network():
+def build(system):
     torch.manual_seed(1)
-    return Gcbia(WordVectors(10, DIMS.width), DIMS).eval().requires_grad_(False)
+    return build_network(Config(system, DIMS, vocabulary=10)).eval().requires_grad_(False)
 
 
 def logits(network, prompts, responses):
-    (p, mask_p), (r, mask_r) = (pad([torch.tensor(ids) for ids in texts]) for texts in (prompts, responses))
-    return network(network.read(p, mask_p), mask_p, network.read(r, mask_r), mask_r)[0].numpy()
+    return network(*read_padded(network, prompts), *read_padded(network, responses))[0].numpy()
 
 
-def test_the_layers_follow_the_equations(network):
+def test_the_layers_follow_the_equations():
+    network = build("gcbia")
     weights = {name: tensor.numpy().astype(float) for name, tensor in network.state_dict().items()}
 
     def encode(ids):
         u = w = weights["embedding.table.weight"][ids]
         for layer in range(DIMS.layers):
-            kernel, bias = (weights[f"convolutions.{layer}.{part}"] for part in ("weight", "bias"))
+            kernel, bias = (weights[f"contextual.{layer}.{part}"] for part in ("weight", "bias"))
             padded = np.pad(u, ((1, 1), (0, 0)))
             u = np.array([np.maximum((kernel * padded[t : t + 3].T).sum((1, 2)) + bias, 0) for t in range(len(ids))])
         return w, u, u.max(0)
@@ -49,6 +49,23 @@ def test_the_layers_follow_the_equations(network):
     assert logits(network, [PROMPT], [RESPONSE])[0] == pytest.approx(on - off, abs=1e-5)
 
 
-def test_padding_changes_no_score(network):
+def test_the_recurrence_is_a_bidirectional_lstm():
+    ours, stock = Recurrence(DIMS), torch.nn.LSTM(DIMS.width, DIMS.filters // 2, batch_first=True, bidirectional=True)
+    stock.load_state_dict(ours.onward.state_dict() | {f"{n}_reverse": w for n, w in ours.back.state_dict().items()})
+    w, mask = torch.randn(1, 7, DIMS.width), torch.arange(7)[None] < 4
+    states, (last, _) = stock(w[:, :4])
+    assert torch.allclose(ours(w, mask)[:, :4], states, atol=1e-6)
+    assert torch.allclose(pool(ours(w, mask), mask, "last"), last.flatten(), atol=1e-6)
+
+
+def test_each_step_of_the_ablation_widens_what_the_output_layer_sees():
+    u, k = DIMS.filters, DIMS.filters + DIMS.width
+    assert [build(system).output[2].in_features for system in ABLATION] == [u, 2 * k, 4 * k, 4 * k, 4 * k, 4 * (k + u)]
+    assert logits(build("cnn-mean"), [PROMPT], [RESPONSE]) != logits(build("cnn-max"), [PROMPT], [RESPONSE])
+
+
+@pytest.mark.parametrize("system", [*ABLATION, SIAMESE])
+def test_padding_changes_no_score(system):
+    network = build(system)
     padded = logits(network, [PROMPT, PROMPT * 4], [RESPONSE, RESPONSE * 3])
     assert padded[0] == pytest.approx(logits(network, [PROMPT], [RESPONSE])[0], abs=1e-6)

@@ -1,0 +1,1 @@
+"""The torch form of each system that has a network."""

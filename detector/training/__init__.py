@@ -1,0 +1,1 @@
+"""Makes detectors from on-topic answers."""
