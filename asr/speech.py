@@ -7,8 +7,10 @@ import numpy as np
 
 from asr.audio import Wave
 from runtime.arrays import Floats
-from runtime.graph import Graph
+from runtime.cache import cached
+from runtime.graph import Graph, export_key
 
+SILERO = "silero_vad_16k_sequence.onnx"
 FRAME = 512
 _CONTEXT = 64
 _TARGET_LEVEL = 0.1
@@ -17,7 +19,9 @@ _MAX_GAIN = 100.0
 
 def load_silero() -> Graph:
     # Located, never imported: importing silero_vad sets torch to one thread for the whole process.
-    return Graph(Path(str(distribution("silero-vad").locate_file("silero_vad/data/silero_vad_16k_sequence.onnx"))))
+    package = distribution("silero-vad")
+    source = Path(str(package.locate_file(f"silero_vad/data/{SILERO}")))
+    return Graph(cached("silero-vad", f"{package.version} {export_key()}", "asr.silero:rearrange", source) / SILERO)
 
 
 class SpeechDetector:

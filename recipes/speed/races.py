@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -58,7 +59,15 @@ class Races:
         return (ours, Lap(seconds, json.loads(output)[1])) if scored else (Lap(ours.seconds), Lap(seconds))
 
     def _loaded(self, contestant: str, model: str) -> Lap:
-        return Lap(*json.loads(_process("recipes.speed.contestants", contestant, model, self._device, *self._files)[1]))
+        return Lap(*json.loads(_process("recipes.speed.contestants", contestant, model, self._device, *self._waves)[1]))
+
+    @cached_property
+    def _waves(self) -> list[Path]:
+        """The files as 16 kHz WAV, so that neither side of a race between recognisers is timed on decoding."""
+        paths = [self._scratch / f"{place}.wav" for place in range(len(self._files))]
+        for file, path in zip(self._files, paths, strict=True):
+            path.write_bytes(wav_bytes(decode_whole(file), RATE))
+        return paths
 
     def _rerun(self) -> tuple[Lap, Lap]:
         manifest, out = self._manifest(self._files), self._folder()
