@@ -84,9 +84,7 @@ def _tune_encoder(folder: Path, start: Start, pairs: Sequence[Pair], schedule: S
 
 def _build_published(folder: Path, start: Start, pairs: Sequence[Pair], schedule: Schedule, device: str) -> None:
     """The dev answers stop a network's training, and are what a tree is fitted on."""
-    pairs, dev = split(pairs, min(# Going only this far from the pretrained encoder keeps more of what it knows of other kinds of speech.
-_KEPT = 0.7
-_DEV, _MOST_DEV / len(pairs)), schedule.seed, schedule.disjoint)
+    pairs, dev = split(pairs, min(_DEV, _MOST_DEV / len(pairs)), schedule.seed, schedule.disjoint)
     if not start.system or start.system in NETWORKS:
         _train_on_vectors(folder, start, pairs, dev, schedule, device)
         return
