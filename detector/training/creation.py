@@ -12,6 +12,7 @@ from torch import nn
 from detector.config import COHORT, CONFIG, TOKENIZER, Config, Dimensions, Encoder
 from detector.networks.base import Network
 from detector.networks.gcbia import Gcbia
+from detector.networks.layers import Attention
 from detector.networks.storage import build_network, load_network
 from detector.systems import COSINE
 from detector.training.vectors import read_vectors
@@ -33,11 +34,7 @@ def from_encoder(system: str, model: str, folder: Path) -> Network:
     if isinstance(network, Gcbia):
         for weight in network.output[-1].parameters():
             weight.data.zero_()
-        # Attention starts on the tokens that resemble the other text, which a random start would have to discover.
-        for attention in filter(None, (network.to_prompt, network.to_response)):
-            attention.w.data.zero_()
-            attention.w.data[2, network.filters :] = 1
-    return network
+    return _attend_to_likeness(network, width)
 
 
 def from_vectors(system: str, path: Path, texts: Iterable[str], folder: Path) -> Network:
@@ -61,7 +58,7 @@ def from_vectors(system: str, path: Path, texts: Iterable[str], folder: Path) ->
         if isinstance(layer, nn.Conv1d):  # from torch's own start, little would come through seven layers
             nn.init.xavier_uniform_(layer.weight)
             nn.init.zeros_(layer.get_parameter("bias"))
-    return network
+    return _attend_to_likeness(network, known.shape[1])
 
 
 def from_detector(source: Path, folder: Path) -> Network:
@@ -69,4 +66,13 @@ def from_detector(source: Path, folder: Path) -> Network:
     network = load_network(source)
     for name in (CONFIG, TOKENIZER, *[COHORT] * Config.load(source).has_cohort):
         shutil.copyfile(source / name, folder / name)
+    return network
+
+
+def _attend_to_likeness(network: Network, width: int) -> Network:
+    """Attention starts on the tokens that resemble the other text, which a random start would have to discover."""
+    for layer in network.modules():
+        if isinstance(layer, Attention):
+            layer.w.data.zero_()
+            layer.w.data[2, -width:] = 1
     return network

@@ -17,6 +17,8 @@ from detector.training.plan import Schedule
 from runtime.errors import OfftopicError
 
 _PATIENCE = 3
+# On a small corpus the dev loss can lie at chance, 0.693, for several epochs before it falls. That is no time to stop.
+_LEARNING = 0.68
 
 
 class Objective(Protocol):
@@ -64,7 +66,8 @@ def train(network: Network, objective: Objective, schedule: Schedule, folder: Pa
                 saved.losses.append(objective.dev_loss())
             if _best(saved.losses) == epoch:
                 save_network(network, folder)
-        if epoch - _best(saved.losses[: epoch + 1]) >= _PATIENCE:
+        best = _best(saved.losses[: epoch + 1])
+        if epoch - best >= _PATIENCE and (saved.losses[best] or 0) < _LEARNING:
             break
 
 

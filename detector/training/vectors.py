@@ -32,7 +32,8 @@ def read_vectors(path: Path, wanted: Container[str]) -> dict[str, Floats]:
     binary, number = ".bin" in path.suffixes, 0
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            for number, (written, values) in enumerate(_binary(file) if binary else _text(file), 1):
+            entries: Iterator[tuple[bytes, bytes | list[bytes]]] = _binary(file) if binary else _text(file)
+            for number, (written, values) in enumerate(entries, 1):
                 word = written.decode("utf-8-sig", "replace")
                 lower = word.lower()
                 if (number <= _COMMON or lower in wanted) and (word == lower or lower not in vectors):
