@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from runtime.graph import signed_weights_are_exact
+from runtime.graph import weight_levels
 
 
 class _Int8Linear(nn.Module):
@@ -18,11 +18,10 @@ class _Int8Linear(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         weight = linear.weight.detach().float()
-        scale = weight.abs().amax(1).clamp_min(1e-12) / 127
-        offset, dtype = (0, torch.int8) if signed_weights_are_exact() else (128, torch.uint8)
-        self.levels = nn.Buffer(((weight / scale[:, None]).round() + offset).to(dtype).T.contiguous())
+        scale = weight.abs().amax(1).clamp_min(1e-12) / weight_levels()
+        self.levels = nn.Buffer((weight / scale[:, None]).round().to(torch.int8).T.contiguous())
         self.scale = nn.Buffer(scale)
-        self.zero = nn.Buffer(torch.tensor(offset, dtype=dtype))
+        self.zero = nn.Buffer(torch.tensor(0, dtype=torch.int8))
         self.bias = nn.Buffer(torch.zeros_like(scale) if linear.bias is None else linear.bias.detach().float())
 
     def forward(self, x: Tensor) -> Tensor:

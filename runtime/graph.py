@@ -39,13 +39,16 @@ class Graph:
 
 def export_key() -> str:
     """What an exported graph depends on, besides the model."""
-    return f"v{_EXPORT_VERSION} {'int8' if signed_weights_are_exact() else 'uint8'}"
+    return f"v{_EXPORT_VERSION} {weight_levels()}"
 
 
 @cache
-def signed_weights_are_exact() -> bool:
-    """Whether uint8 x int8 products are right here. On x86 without VNNI, pairs of them saturate at 16 bits."""
+def weight_levels() -> int:
+    """The largest int8 weight whose products are exact here.
+
+    On x86 without VNNI, each pair of uint8 x int8 products is summed in 16 bits, and 2 x 255 x 64 just fits.
+    """
     graph = Path(__file__).with_name("probe.onnx")  # one node, MatMulInteger(a, b); building it costs half a second
     probe = onnxruntime.InferenceSession(graph, providers=_PROVIDERS)
     (product,) = probe.run(None, {"a": np.full((8, 64), 255, np.uint8), "b": np.full((64, 16), 127, np.int8)})
-    return bool((product == 64 * 255 * 127).all())
+    return 127 if (product == 64 * 255 * 127).all() else 64

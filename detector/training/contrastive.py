@@ -28,7 +28,8 @@ class Contrastive:
     def optimiser(self, weights: Iterable[nn.Parameter]) -> torch.optim.Optimizer:
         return torch.optim.AdamW(weights, weight_decay=0.01, fused=True)
 
-    def pace(self, done: float) -> float:
+    def pace(self, step: int, steps: int) -> float:
+        done = (step + 0.5) / steps
         return min(done / 0.06, (1 - done) / 0.94)
 
     def batches(self, random: Random) -> list[list[Pair]]:

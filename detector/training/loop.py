@@ -24,8 +24,8 @@ _LEARNING = 0.68
 class Objective(Protocol):
     def optimiser(self, weights: Iterable[nn.Parameter]) -> torch.optim.Optimizer: ...
 
-    def pace(self, done: float) -> float:
-        """The share of the learning rate that applies, once this share of the steps is done."""
+    def pace(self, step: int, steps: int) -> float:
+        """The share of the learning rate that applies at `step`, which counts from 0."""
 
     def batches(self, random: Random) -> list[list[Pair]]:
         """One epoch. Every epoch has the same number."""
@@ -54,7 +54,7 @@ def train(network: Network, objective: Objective, schedule: Schedule, folder: Pa
             bar = tqdm(steps, f"Epoch {epoch + 1}", len(batches), initial=saved.steps - first, mininterval=2, delay=2)
             for step in bar:
                 torch.manual_seed(schedule.seed * 1_000_003 + step)
-                pace = objective.pace((step + 0.5) / (schedule.epochs * len(batches)))
+                pace = objective.pace(step, schedule.epochs * len(batches))
                 optimiser.param_groups[0]["lr"] = schedule.learning_rate * pace
                 loss = take_step(
                     network, objective, optimiser, batches[step - first], Random(f"{schedule.seed} {step}")

@@ -14,6 +14,7 @@ from detector.training.pairs import Pair, grouped, unrelated
 from detector.training.plan import Schedule
 
 PROMPT_WORDS, RESPONSE_WORDS = 40, 280
+_WARM_UP = 200
 
 
 class Pairwise:
@@ -33,8 +34,9 @@ class Pairwise:
     def optimiser(self, weights: Iterable[nn.Parameter]) -> torch.optim.Optimizer:
         return torch.optim.NAdam(weights)
 
-    def pace(self, done: float) -> float:
-        return 1.0
+    def pace(self, step: int, steps: int) -> float:
+        """Without a warm-up, the first steps at the published rate silence nearly all of the dense layer's ReLUs."""
+        return min(1.0, (step + 1) / min(_WARM_UP, steps / 10))
 
     def batches(self, random: Random) -> list[list[Pair]]:
         return self._buckets(self.pairs, random)

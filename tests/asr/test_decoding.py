@@ -29,6 +29,13 @@ def lengths(decoders, source):
     return tuple(sum(c.samples.shape[1] for c in chunks if c.lost or not lost) / RATE for lost in (False, True))
 
 
+def test_tags_need_not_be_utf8(decoders):
+    plain = wav_bytes(NOISE[:RATE], RATE)
+    tags = b"LIST\x14\0\0\0INFOINAM\x08\0\0\0R\xe9ponse\0"
+    start = plain.index(b"data")
+    assert lengths(decoders, plain[:start] + tags + plain[start:]) == (1, 0)
+
+
 @pytest.mark.parametrize(("suffix", "codec", "rate"), LOSSY)
 def test_damage_in_the_middle_is_passed_and_counted(decoders, tmp_path, suffix, codec, rate):
     data = save(NOISE, tmp_path / f"a.{suffix}", codec, rate).read_bytes()

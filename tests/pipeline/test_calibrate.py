@@ -3,6 +3,7 @@ import json
 import pytest
 
 from pipeline import OfftopicError, Prompt, Screener, calibrate, run
+from pipeline.labels import check_of
 
 COOK, TRIP = "What do you like to cook?", "Where did you go on your last holiday?"
 FOODS = "rice pasta soup fish beans eggs noodles curry pancakes potatoes dumplings steak".split()
@@ -46,6 +47,12 @@ def test_thresholds_apply_only_to_what_was_calibrated(past, tmp_path, screener, 
 def test_too_few_answers_are_refused_with_the_count_needed(past):
     with pytest.raises(OfftopicError, match="999 honest answers, or 2,995"):
         calibrate.main([*past("on_topic"), "0.001"])
+
+
+def test_another_days_decisions_are_refused_though_the_ids_are_the_same(past, write_csv):
+    rows = [["c0", "on_topic", check_of(ROWS[0][2])], ["c1", "off_topic", check_of("what another candidate said")]]
+    with pytest.raises(OfftopicError, match="c1 had another transcript"):
+        calibrate.main([*past(""), "0.2", "--decisions", str(write_csv("d.csv", ["id", "label", "check"], *rows))])
 
 
 def test_decisions_merge_into_an_unlabelled_run_which_gives_an_estimate(past, write_csv, tmp_path, capsys):

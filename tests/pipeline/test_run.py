@@ -172,6 +172,11 @@ def test_nothing_that_a_person_would_miss_is_replaced(write_csv, tmp_path):
     assert (out / "results.csv").read_bytes() == before + b"my note"
 
 
+def test_a_run_that_screened_nothing_is_not_in_the_way(write_csv, tmp_path):
+    assert run(write_csv("wrong.csv", ["file", "prompt"], ["none.wav", "Why?"]), "--out", tmp_path / "out") == 1
+    assert run(write_csv("right.csv", HEADER, HONEST), "--out", tmp_path / "out") == 0
+
+
 def test_a_folder_from_a_newer_release_is_refused(write_csv, tmp_path):
     (tmp_path / "out").mkdir()
     with closing(sqlite3.connect(tmp_path / "out/transcripts.sqlite")) as database:

@@ -47,6 +47,14 @@ def test_status(screener, prompt, text, status):
     assert (verdict.score is None) == (status == "no_speech")
 
 
+def test_a_garbled_transcript_with_a_low_score_accuses_nobody(screener):
+    garbled = (
+        "regler eggs size his berry in porting four hour held dogs as hey than we shoot ran ore swam free tie mesa"
+    )
+    verdict = screener.screen_text(garbled, "Should voting be compulsory?")
+    assert (verdict.status, verdict.score < verdict.threshold) == (Status.UNCLEAR, True)
+
+
 def test_case_punctuation_and_fillers_change_no_score(screener):
     restyled = "um IT IS a a small place uh on the coast with a you know fishing harbour and only one erm school"
     assert screener.screen_text(restyled, TOWN).score == screener.screen_text(HARBOUR, TOWN).score

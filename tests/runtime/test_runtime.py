@@ -11,7 +11,7 @@ from runtime import export as exporting
 from runtime.cache import cached
 from runtime.device import pick_device
 from runtime.errors import OfftopicError
-from runtime.graph import Graph, signed_weights_are_exact
+from runtime.graph import Graph, weight_levels
 from runtime.hub import locate
 
 BUILDERS = """
@@ -63,9 +63,9 @@ def test_a_device_that_is_not_there_is_refused(device):
         pick_device(device)
 
 
-@pytest.mark.parametrize("signed", {False, signed_weights_are_exact()})
-def test_int8_keeps_a_quiet_row_beside_an_outlier(signed, tmp_path, monkeypatch):
-    monkeypatch.setattr(exporting, "signed_weights_are_exact", lambda: signed)
+@pytest.mark.parametrize("levels", {64, weight_levels()})
+def test_int8_keeps_a_quiet_row_beside_an_outlier(levels, tmp_path, monkeypatch):
+    monkeypatch.setattr(exporting, "weight_levels", lambda: levels)
     torch.manual_seed(0)
     network, x = torch.nn.Sequential(torch.nn.Linear(64, 32)), torch.randn(5, 64)
     x[0] *= 1000
@@ -73,6 +73,14 @@ def test_int8_keeps_a_quiet_row_beside_an_outlier(signed, tmp_path, monkeypatch)
     exporting.quantise(network, by_row=True)
     exporting.export(network, [x[:3]], [0], tmp_path / "model.onnx")
     np.testing.assert_allclose(Graph(tmp_path / "model.onnx")(x.numpy())[0][1:], expected[1:], atol=0.04)
+
+
+def test_int8_products_do_not_saturate_on_this_cpu(tmp_path):
+    network = torch.nn.Sequential(torch.nn.Linear(64, 32, bias=False))
+    torch.nn.init.ones_(network[0].weight)
+    exporting.quantise(network)
+    exporting.export(network, [torch.ones(3, 64)], [0], tmp_path / "model.onnx")
+    np.testing.assert_allclose(Graph(tmp_path / "model.onnx")(np.ones((5, 64), np.float32))[0], 64, rtol=1e-5)
 
 
 @pytest.mark.parametrize("package", ["asr", "detector", "pipeline", "recipes"])
