@@ -1,11 +1,11 @@
 """Measures the figures in docs/sessions.md and docs/review.md.
 
 examples:
-  python -m recipes.sessions cuts work/             answers cut within 2 s, on synthetic two-voice sessions
-  python -m recipes.sessions review dev/*.csv       honest sessions reviewed, and planted faults found
-  python -m recipes.sessions repeats dev/*.csv      the search for repeats, among up to 100,000 transcripts
-  python -m recipes.sessions overhead manifest.csv  what the sessions and the report add to a run
-  python -m recipes.sessions page dev/telephone.csv the page with 20,000 answers; needs playwright and chromium
+  python -m recipes.sessions cuts work/                 answers cut within 2 s, on synthetic two-voice sessions
+  python -m recipes.sessions review suites/*.csv        honest sessions reviewed, and planted faults found
+  python -m recipes.sessions repeats suites/*.csv       the search for repeats, among up to 100,000 transcripts
+  python -m recipes.sessions overhead manifest.csv      what the sessions and the report add to a run
+  python -m recipes.sessions page suites/telephone.csv  the page with 20,000 answers; needs playwright and chromium
 
 The tables are manifests of transcripts with `label` and `speaker` columns.
 """

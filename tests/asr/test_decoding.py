@@ -8,6 +8,7 @@ import av
 import numpy as np
 import pytest
 
+from asr import decoder_pool
 from asr.audio import RATE, AudioError, Chunk, wav_bytes
 from asr.decoder_pool import Decoders
 from recipes.voices import save
@@ -107,10 +108,8 @@ def test_playlists_open_nothing(decoders, tmp_path):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 @pytest.mark.parametrize("fault", ["SIGKILL", "SIGSTOP"])
 def test_a_decoder_that_dies_or_hangs_costs_one_file(fault, monkeypatch):
-    from asr import decoder
-
-    children, start = [], decoder.start_module
-    monkeypatch.setattr(decoder, "start_module", lambda *a, **k: children.append(start(*a, **k)) or children[-1])
+    children, start = [], decoder_pool.start_module
+    monkeypatch.setattr(decoder_pool, "start_module", lambda *a, **k: children.append(start(*a, **k)) or children[-1])
     with closing(Decoders(patience=4)) as decoders:
         chunks = decoders.decode(wav_bytes(NOISE, RATE))
         next(chunks)
