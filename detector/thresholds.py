@@ -57,6 +57,11 @@ class Thresholds:
         tails = (self.short if short else self.long) or self.long + self.short
         return min(tail.threshold(rate) for tail in tails)
 
+    @property
+    def unit(self) -> float:
+        """A small step on this detector's scale of scores: about one logit, for the shipped detector."""
+        return (self.threshold(MAX_RATE, False) - self.threshold(0.01, False)) / 5 or 1.0
+
     def __add__(self, other: Self) -> Self:
         return type(self)(self.long + other.long, self.short + other.short)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from detector.calibration import Calibration
-from detector.config import DEFAULT
+from detector.config import DEFAULT, Config
 from detector.estimation import Past, estimate
 from detector.interface import Prompt, Scorer
 from detector.loading import load_detector
@@ -42,7 +42,7 @@ class Answer:
 
 
 def scorer_of(run: Run, device: str) -> Scorer:
-    scorer = load_detector(Path(run.settings["detector"]["folder"] or DEFAULT), pick_device(device)).scorer
+    scorer = load_detector(_detector_folder(run), pick_device(device)).scorer
     if scorer.revision != run.settings["detector"]["revision"]:
         raise OfftopicError("the detector has changed since that run; repeat the run, which will transcribe nothing")
     return scorer
@@ -66,6 +66,11 @@ def read_history(run: Run, scorer: Scorer) -> list[Answer]:
 
 
 def calibrate_run(run: Run, history: Sequence[Answer], rate: float, scorer: Scorer) -> Calibration:
+    if any(answer.past.on_topic is None for answer in history) and not Config.load(_detector_folder(run)).has_cohort:
+        raise OfftopicError(
+            "this detector gives many honest answers low scores, so unlabelled ones cannot set its thresholds; "
+            "give every answer a label"
+        )
     usable = sum(answer.past.on_topic is not False for answer in history)
     enough = usable >= answers_needed(rate)
     entries = estimate([a.past for a in history], rate, _mismatched_scores(history, scorer)) if enough else []
@@ -100,6 +105,10 @@ def describe(calibration: Calibration, run: Run, history: Sequence[Answer]) -> I
         )
     for answer in unlabelled[:LISTED]:
         yield f"  {answer.past.score:6.2f}  {answer.row['id']}  {answer.row['transcript'][:70]}"
+
+
+def _detector_folder(run: Run) -> Path:
+    return Path(run.settings["detector"]["folder"] or DEFAULT)
 
 
 def _needs(rate: float) -> str:

@@ -42,7 +42,7 @@ def screen_and_write(args: Namespace, inputs: Inputs) -> int:
         else:
             verdicts = screener.screen_responses(inputs.responses, workspace.store, progress=True)
         found = survey(screener, verdicts, inputs.questions, args.form)
-        report = make_report(args.input.resolve().name, verdicts, found, args.out)
+        report = make_report(args.input.resolve().name, verdicts, found, args.out, screener.detector.thresholds.unit)
         settings = _settings(args, screener, recognised=any(verdict.transcript for verdict in verdicts))
         files = {
             RESULTS: format_results(verdicts),

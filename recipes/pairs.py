@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zlib
 from pathlib import Path
 
 from detector.text import has_words
@@ -50,5 +51,5 @@ def _read_json_lines(path: Path) -> Table:
         data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         records = [(number, json.loads(line)) for number, line in enumerate(data.splitlines(), 1) if line.strip()]
         return Table(path, {}, [Row(n, {k: "" if v is None else str(v) for k, v in r.items()}) for n, r in records])
-    except (OSError, EOFError, ValueError, AttributeError) as error:
+    except (OSError, EOFError, zlib.error, ValueError, AttributeError) as error:
         raise OfftopicError(f"cannot read {path} as JSON lines: {error}") from error

@@ -1,4 +1,4 @@
-"""Reads labelled suites: manifests with `prompt`, `transcript` and `label`."""
+"""Reads labelled suites: manifests with `prompt`, `transcript` and `label`. Unlabelled rows are left out."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,8 +22,9 @@ def read_suites(folder: Path) -> dict[str, list[Item]]:
     for path in sorted(folder.glob("*.csv")):
         table = read_table(path, ["prompt"], ["transcript"], ["label"])
         suites[path.stem] = [
-            Item(Prompt(row["prompt"]), row["transcript"], bool(read_label(table, row)), row["level"])
+            Item(Prompt(row["prompt"]), row["transcript"], label, row["level"])
             for row in table.rows
+            if (label := read_label(table, row)) is not None
         ]
     if not suites:
         raise OfftopicError(f"{folder} holds no suites")

@@ -18,8 +18,9 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 
-from detector.systems import ABLATION, COSINE, GCBIA, SYSTEMS
+from detector.systems import ABLATION, COSINE, GCBIA, RESPONSE_VSM, SYSTEMS, parts
 from pipeline.cli import Parser, run_command, say
 
 _HELD_OUT, _MOST_HELD_OUT = 0.2, 5_000
@@ -59,10 +60,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = parse(arguments)
 
     from detector.config import DEFAULT, THRESHOLDS
-    from detector.thresholds import Thresholds, answers_needed
+    from detector.thresholds import Thresholds, answers_needed, is_short
     from detector.training.building import build_detector, finish_detector
+    from detector.training.features import pool_answers
     from detector.training.fitting import fit_thresholds
-    from detector.training.pairs import as_answered, split
+    from detector.training.pairs import as_answered, as_asked, split, unrelated
     from detector.training.plan import Start, usual_schedule
     from pipeline.defaults import FALSE_ALARM_RATE
     from recipes.pairs import read_pairs
@@ -78,10 +80,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     schedule = usual_schedule(start, len(pairs))
     schedule = replace(schedule, seed=args.seed, shuffled=args.shuffled, disjoint=disjoint, **given)
     say(f"Training on {len(pairs):,} answers, with {len(held_out):,} held out to set the thresholds.")
-    thresholds = fit_thresholds(build_detector(args.out, start, pairs, schedule, pick_device(args.device)), honest)
+    scorer = build_detector(args.out, start, pairs, schedule, pick_device(args.device))
+    thresholds = fit_thresholds(scorer, honest)
     if parent:  # the held-out answers are few, and from one test, so they may only lower its thresholds
         thresholds += Thresholds.load(parent / THRESHOLDS)
+    if RESPONSE_VSM in parts(args.system or ""):
+        pool_answers(args.out, everything)
     finish_detector(args.out, thresholds)
+    random, asked = Random(args.seed), as_asked(held_out, args.system)
+    moved = [(prompt, unrelated(pair, random, held_out, pairs).response) for pair, prompt in asked.items()]
+    caught = sum(
+        score.weakest < thresholds.threshold(FALSE_ALARM_RATE, is_short(text))
+        for score, (_, text) in zip(scorer.score(moved), moved, strict=True)
+    )
+    say(f"At the default false-alarm rate, it catches {caught:,} of {len(moved):,} answers to the wrong prompt.")
     if not parent and len(honest) < answers_needed(FALSE_ALARM_RATE):
         say("So few answers give only a rough threshold. Use pipeline.calibrate once you have more.")
     say(f"Detector: {args.out}")

@@ -53,6 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("table", type=Path, help="on-topic answers, as recipes.train reads them")
     parser.add_argument("--batch", metavar="N", type=int, default=128, help="answers a step (default: 128)")
     parser.add_argument("--pairs", metavar="N", type=int, default=2_048, help="how many each side trains on")
+    parser.add_argument("--vectors", metavar="FILE", type=Path, help="a GloVe or word2vec file (default: derived)")
     parser.add_device()
     args = parser.parse_args(arguments)
     if min(args.batch, args.pairs) < 2:
@@ -61,7 +62,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     pairs, schedule = read_pairs(args.table), Schedule(1, 2e-3, args.batch)
     with TemporaryDirectory() as scratch:
         texts = (f"{pair.prompt} {pair.response}" for pair in pairs)
-        network = from_vectors(GCBIA, vectors_file(Start()), texts, Path(scratch)).to(pick_device(args.device))
+        vectors = vectors_file(Start(vectors=args.vectors))
+        network = from_vectors(GCBIA, vectors, texts, Path(scratch)).to(pick_device(args.device))
         tokeniser = Tokeniser(Path(scratch, TOKENIZER))
     rates = []
     for name, kind in (("ours", Pairwise), ("the published set-up", _AsPublished)):

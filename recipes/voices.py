@@ -33,7 +33,7 @@ def save(samples: Wave, path: Path, codec: str, rate: int = RATE, container: str
     """Encodes samples at `RATE`, mono or (channels, samples). The container defaults to the extension's."""
     with av.open(io.BytesIO(wav_bytes(samples, RATE)), "r") as source, av.open(str(path), "w", container) as target:
         stream: Any = target.add_stream(codec, rate, layout="mono" if samples.ndim == 1 else "stereo")
-        stream.bit_rate = 32_000
+        stream.codec_context.bit_rate = 32_000
         for frame in [*source.decode(audio=0), None]:
             target.mux(stream.encode(frame))
     return path

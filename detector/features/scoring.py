@@ -21,13 +21,18 @@ from runtime.files import write_atomically
 # Raise this when a change to the code changes scores, so that calibrations made before it are refused.
 _VERSION = 1
 _BLOCK = 1_000
-_NO_SAMPLES = "the response VSM was not trained on this prompt; give the prompt a sample_answer"
+_NO_SAMPLES = "the response VSM was not trained on this prompt; give the prompt about ten rows of sample_answer"
 
 
-def save_features(folder: Path, lexicon: Lexicon, answers: dict[str, dict[str, int]], tree: list[Node]) -> None:
+def save_features(folder: Path, lexicon: Lexicon, tree: list[Node]) -> None:
     arrays = {"idf": lexicon.idf.astype(np.float16), "vectors": lexicon.vectors.astype(np.float16)}
-    content = {"words": lexicon.words, "answers": answers, "tree": tree}
+    content = {"words": lexicon.words, "answers": {}, "tree": tree}
     write_atomically({folder / WEIGHTS: save(arrays), folder / FEATURES: json.dumps(content).encode()})
+
+
+def save_answers(folder: Path, answers: dict[str, dict[str, int]]) -> None:
+    content = json.loads((folder / FEATURES).read_bytes())
+    write_atomically({folder / FEATURES: json.dumps(content | {"answers": answers}).encode()})
 
 
 class FeatureScorer:

@@ -31,9 +31,8 @@ class Network(nn.Module, ABC):
         """The keys of prompt and response -> the score, and the share of attention on each token of the two."""
 
 
-def evenly(mask: Tensor) -> Tensor:
-    """The attention of a network that has none."""
-    return mask / mask.sum(1, keepdim=True)
+def no_attention(mask: Tensor) -> Tensor:
+    return torch.zeros_like(mask, dtype=torch.float32)
 
 
 def pad(rows: Sequence[Tensor]) -> tuple[Tensor, Tensor]:

@@ -3,7 +3,7 @@
 from torch import Tensor
 from torch.nn import functional
 
-from detector.networks.base import Network, evenly
+from detector.networks.base import Network, no_attention
 
 
 class Cosine(Network):
@@ -11,4 +11,4 @@ class Cosine(Network):
         return w
 
     def forward(self, kp: Tensor, mask_p: Tensor, kr: Tensor, mask_r: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        return functional.cosine_similarity(kp.sum(1), kr.sum(1)), evenly(mask_p), evenly(mask_r)
+        return functional.cosine_similarity(kp.sum(1), kr.sum(1)), no_attention(mask_p), no_attention(mask_r)

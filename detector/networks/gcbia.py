@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from detector.config import Dimensions
-from detector.networks.base import Network, evenly
+from detector.networks.base import Network, no_attention
 from detector.networks.layers import Attention, Convolutions, Recurrence, pool
 from detector.systems import Layers
 
@@ -48,7 +48,7 @@ class Gcbia(Network):
         qp = self.query(kp, mask_p)
         cr, on_response = self.to_response(kr, mask_r, qp)
         if not self.to_prompt:
-            return cr, evenly(mask_p), on_response
+            return cr, no_attention(mask_p), on_response
         qr = self.query(kr, mask_r)
         cp, on_prompt = self.to_prompt(kp, mask_p, qr)
         vp, vr = qp[:, : self.filters], qr[:, : self.filters]

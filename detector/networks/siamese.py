@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from detector.config import Dimensions
-from detector.networks.base import Network, evenly
+from detector.networks.base import Network, no_attention
 from detector.networks.layers import pool
 
 _KERNELS, _FILTERS = (3, 4, 5), 100
@@ -26,4 +26,4 @@ class Siamese(Network):
 
     def forward(self, kp: Tensor, mask_p: Tensor, kr: Tensor, mask_r: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         difference = (pool(kp, mask_p, "max") - pool(kr, mask_r, "max")).abs()
-        return self.output(difference)[:, 0], evenly(mask_p), evenly(mask_r)
+        return self.output(difference)[:, 0], no_attention(mask_p), no_attention(mask_r)

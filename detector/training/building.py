@@ -13,7 +13,7 @@ from detector.loading import load_scorer
 from detector.networks.embeddings import EncoderStates
 from detector.networks.gcbia import Gcbia
 from detector.networks.storage import save_network
-from detector.systems import COSINE, GCBIA, NETWORKS, SENTENCE_ENCODER, SIAMESE, parts
+from detector.systems import COSINE, GCBIA, MEASURES, NETWORKS, SENTENCE_ENCODER, SIAMESE, parts
 from detector.thresholds import Thresholds
 from detector.tokens import Tokeniser
 from detector.training.checkpoint import CHECKPOINT
@@ -84,6 +84,9 @@ def _tune_encoder(folder: Path, start: Start, pairs: Sequence[Pair], schedule: S
 
 def _build_published(folder: Path, start: Start, pairs: Sequence[Pair], schedule: Schedule, device: str) -> None:
     """The dev answers stop a network's training, and are what a tree is fitted on."""
+    if start.system in MEASURES:
+        fit_features(folder, start, pairs, [], device)
+        return
     pairs, dev = split(pairs, min(_DEV, _MOST_DEV / len(pairs)), schedule.seed, schedule.disjoint)
     if not start.system or start.system in NETWORKS:
         _train_on_vectors(folder, start, pairs, dev, schedule, device)

@@ -9,9 +9,9 @@ import numpy as np
 
 from detector.config import Config
 from detector.features.lexicon import Lexicon, fit_idf
-from detector.features.scoring import FeatureScorer, save_features
+from detector.features.scoring import FeatureScorer, save_answers, save_features
 from detector.features.tree import fit_tree
-from detector.systems import ON_VECTORS, RESPONSE_VSM, TREES, parts
+from detector.systems import ON_VECTORS, TREES, parts
 from detector.text import normalise
 from detector.training.pairs import SAMPLES, Pair, as_asked, grouped, unrelated
 from detector.training.plan import Start
@@ -28,19 +28,20 @@ def fit_features(folder: Path, start: Start, pairs: Sequence[Pair], dev: Sequenc
     Config(start.system).save(folder)
     tree = []
     if start.system in TREES:
-        save_features(folder, lexicon, {}, [])
+        save_features(folder, lexicon, [])
         asked, random = as_asked(dev, start.system), Random(0)
         # A negative's answer is a dev answer too, unless those are all on one topic.
         cases = [
             (p, each.response) for pair, p in asked.items() for each in (pair, unrelated(pair, random, dev, pairs))
         ]
         tree = fit_tree(FeatureScorer(folder, device).features(cases), np.arange(len(cases)) % 2 == 0)
-    save_features(folder, lexicon, _pooled([*pairs, *dev]) if RESPONSE_VSM in used else {}, tree)
+    save_features(folder, lexicon, tree)
 
 
-def _pooled(pairs: Sequence[Pair]) -> dict[str, dict[str, int]]:
-    """The word counts of each prompt's first answers, which stand in where a run gives no samples."""
-    return {
+def pool_answers(folder: Path, pairs: Sequence[Pair]) -> None:
+    """Keeps the word counts of each prompt's first answers, for the response VSM in a run that gives no samples."""
+    pooled: dict[str, dict[str, int]] = {
         prompt: Counter(sorted(word for pair in own[:SAMPLES] for word in normalise(pair.response).words))
         for prompt, own in grouped(pairs, lambda pair: " ".join(normalise(pair.prompt).words)).items()
     }
+    save_answers(folder, pooled)

@@ -20,6 +20,7 @@ from detector.training.pairs import Pair, grouped
 from runtime.arrays import Floats
 
 _PROMPTS, _ANSWERS, _MISHEARD = 2_500, 800, 3_000
+_FEWEST = 10
 
 
 def fit_cohort(folder: Path, device: str, pairs: Sequence[Pair]) -> None:
@@ -53,6 +54,7 @@ def fit_thresholds(scorer: Scorer, honest: Sequence[tuple[Prompt, str]]) -> Thre
     long = [pair for pair in honest if not is_short(pair[1])]
     short = [pair for pair in honest if is_short(pair[1])] + shortened(long, Random(0))
     judged = [pair for pair in short if not names_no_subject(pair[1])]
+    long = long if len(long) >= _FEWEST else []  # the short answers' thresholds, which are lower, then serve for all
     bands = ([score.weakest for score in scorer.score(pairs)] for pairs in (long, judged or short))
     return Thresholds(*((Tail.of(scores),) if scores else () for scores in bands))
 

@@ -15,6 +15,7 @@ from detector.training.checkpoint import CHECKPOINT, Checkpoint
 from detector.training.pairs import Pair
 from detector.training.plan import Schedule
 from runtime.errors import OfftopicError
+from runtime.precision import half_precision
 
 _PATIENCE = 3
 # On a small corpus the dev loss can lie at chance, 0.693, for several epochs before it falls. That is no time to stop.
@@ -74,12 +75,15 @@ def train(network: Network, objective: Objective, schedule: Schedule, folder: Pa
 def take_step(
     network: Network, objective: Objective, optimiser: torch.optim.Optimizer, batch: list[Pair], random: Random
 ) -> float:
-    with _autocast(network.device):
-        loss = objective.loss(batch, random)
+    optimiser.zero_grad()
+    try:
+        with _autocast(network.device):
+            loss = objective.loss(batch, random)
+        torch.autograd.backward(loss)
+    except torch.OutOfMemoryError:
+        raise OfftopicError("the GPU is out of memory; lower --batch, and choose another --out") from None
     if not loss.isfinite():
         raise OfftopicError("the training diverged; lower --learning-rate, and choose another --out")
-    optimiser.zero_grad()
-    torch.autograd.backward(loss)
     nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], 1.0)
     optimiser.step()
     return loss.item()
@@ -88,7 +92,7 @@ def take_step(
 def mixes_precision(device: torch.device) -> bool:
     """Whether the device has fast bfloat16."""
     if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+        return half_precision(str(device)) == torch.bfloat16
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

@@ -46,7 +46,8 @@ def split(pairs: Sequence[Pair], share: float, seed: int, disjoint: Collection[s
 
     def some(values: Iterable[_Key], part: float) -> set[_Key]:
         distinct = list(dict.fromkeys(values))
-        return set(random.sample(distinct, max(1, round(part * len(distinct)))))
+        fewest = 2 if len(distinct) >= _FEWEST_TOPICS else 1  # so that the held-out side has negatives of its own
+        return set(random.sample(distinct, max(fewest, round(part * len(distinct)))))
 
     by_prompt = "prompt" in disjoint or (not disjoint and len({pair.topic for pair in pairs}) >= _FEWEST_TOPICS)
     kept, held = list(pairs), list(pairs)

@@ -14,7 +14,7 @@ from detector.training.pairs import Pair, grouped, unrelated
 from detector.training.plan import Schedule
 
 PROMPT_WORDS, RESPONSE_WORDS = 40, 280
-_WARM_UP = 200
+_WARM_UP = 200  # steps, or two epochs if those are fewer
 
 
 class Pairwise:
@@ -36,7 +36,7 @@ class Pairwise:
 
     def pace(self, step: int, steps: int) -> float:
         """Without a warm-up, the first steps at the published rate silence nearly all of the dense layer's ReLUs."""
-        return min(1.0, (step + 1) / min(_WARM_UP, steps / 10))
+        return min(1.0, (step + 1) / min(_WARM_UP, 2 * steps / self._schedule.epochs))
 
     def batches(self, random: Random) -> list[list[Pair]]:
         return self._buckets(self.pairs, random)

@@ -1,6 +1,7 @@
 """Word vectors: from a file in the formats of GloVe and word2vec, or else derived from a sentence encoder."""
 
 import gzip
+import zlib
 from collections.abc import Container, Iterator
 from io import BufferedIOBase
 from pathlib import Path
@@ -38,7 +39,7 @@ def read_vectors(path: Path, wanted: Container[str]) -> dict[str, Floats]:
                 lower = word.lower()
                 if (number <= _COMMON or lower in wanted) and (word == lower or lower not in vectors):
                     vectors[lower] = _numbers(values, len(next(iter(vectors.values()), ())))
-    except (OSError, EOFError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise OfftopicError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
     except ValueError as error:
         raise OfftopicError(

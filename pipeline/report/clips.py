@@ -126,7 +126,7 @@ class _Mp3:
         self._out = io.BytesIO()
         self._container = av.open(self._out, "w", "mp3")
         self._stream: Any = self._container.add_stream("mp3", RATE, {"compression_level": "7"}, layout="mono")
-        self._stream.bit_rate = _BIT_RATE
+        self._stream.codec_context.bit_rate = _BIT_RATE
 
     def write(self, samples: Wave) -> None:
         import av

@@ -15,13 +15,13 @@ from pipeline.workspace import fingerprint
 from runtime.arrays import Floats
 
 _FORMAT = 1
-_CLOSE = 1.0  # a score less than this above its threshold is doubtful
 _URGENCY = (Status.OFF_TOPIC, Status.PROMPT_ECHO, Status.NOT_ENGLISH, Status.UNCLEAR, Status.TOO_SHORT)
 
 
-def doubtful_answers(verdicts: Sequence[Verdict], survey: Survey) -> set[int]:
+def doubtful_answers(verdicts: Sequence[Verdict], survey: Survey, unit: float) -> set[int]:
+    """Those with a flag or a finding, and those that passed by less than the `unit`."""
     found = {index for index, each in survey.findings.items() if any(f.kind is not Kind.RETAKE for f in each)}
-    return found | {i for i, verdict in enumerate(verdicts) if verdict.flagged or (margin(verdict) or 0) < _CLOSE}
+    return found | {i for i, verdict in enumerate(verdicts) if verdict.flagged or (margin(verdict) or 0) < unit}
 
 
 def page_content(
@@ -81,8 +81,8 @@ def _answer(verdict: Verdict, sound: Sound | None) -> dict[str, Any]:
         "text": " ".join(verdict.text.split()),
     }
     if detail and verdict.threshold is not None:
-        content |= {"score": round(detail.value, 2), "threshold": round(verdict.threshold, 2)}
-        content |= {"weakest": round(detail.weakest, 2)}
+        content |= {"score": round(detail.value, 3), "threshold": round(verdict.threshold, 3)}
+        content |= {"weakest": round(detail.weakest, 3)}
         content |= {"promptHeat": _heat(detail.prompt_attention), "heat": _heat(detail.response_attention)}
     if sound and (part := response.recording):
         end = heard.end if heard else part.end

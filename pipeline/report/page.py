@@ -23,11 +23,11 @@ class Report:
     clips: set[str]
 
 
-def make_report(title: str, verdicts: Sequence[Verdict], survey: Survey, folder: Path) -> Report:
-    """The page for a results folder, into which this writes the clips that it plays."""
-    doubtful = doubtful_answers(verdicts, survey)
+def make_report(title: str, verdicts: Sequence[Verdict], survey: Survey, folder: Path, unit: float = 1.0) -> Report:
+    """The page for a results folder, into which this writes the clips that it plays. `unit` is the thresholds'."""
+    doubtful = doubtful_answers(verdicts, survey, unit)
     sounds = gather_sounds(verdicts, doubtful, folder)
-    content = page_content(title, verdicts, survey, doubtful, sounds)
+    content = page_content(title, verdicts, survey, doubtful, sounds) | {"unit": unit}
     script, style = "\n".join(map(_asset, _SCRIPTS)), _asset("page.css")
     page = Template(_asset("page.html")).substitute(
         script=script,

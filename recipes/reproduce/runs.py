@@ -28,7 +28,10 @@ class Runs:
         self.data, self.device, self.quick = data, device, quick
         self._out, self._vectors = out, vectors
         self.vectors = vectors.name if vectors else f"derived from {WORD_ENCODER}"
-        mark, settings = out / "settings.txt", hashlib.sha256(ascii((data, self.vectors)).encode()).hexdigest()
+        if vectors and not vectors.is_file():
+            raise OfftopicError(f"there is no file {vectors}")
+        source = (self.vectors, vectors.stat().st_size) if vectors else self.vectors
+        mark, settings = out / "settings.txt", hashlib.sha256(ascii((data, source)).encode()).hexdigest()
         if mark.exists() and mark.read_text() != settings:
             raise OfftopicError(f"{out} holds a run with other data or vectors; choose another --out")
         write_atomically({mark: settings.encode()})

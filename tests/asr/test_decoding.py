@@ -75,7 +75,7 @@ def test_an_mp3_whose_length_can_only_be_guessed_is_whole(decoders, tmp_path):
     for bit_rate in (8_000, 64_000):
         with av.open(str(tmp_path / "part.mp3"), "w", options={"write_xing": "0", "id3v2_version": "0"}) as file:
             stream = file.add_stream("mp3", RATE, layout="mono")
-            stream.bit_rate = bit_rate
+            stream.codec_context.bit_rate = bit_rate
             frame = av.AudioFrame.from_ndarray(NOISE[None], format="flt", layout="mono")
             frame.sample_rate = RATE
             file.mux([*stream.encode(frame), *stream.encode(None)])

@@ -84,7 +84,7 @@ def with_picture(audio, path, container, codec):
         sound = target.add_stream_from_template(source.streams.audio[0])
         picture = target.add_stream(codec, 1, width=16, height=16, pix_fmt="rgb24" if codec == "png" else "yuv420p")
         target.metadata["title"] = "Réponse ☃"
-        target.mux([*picture.encode(av.VideoFrame(16, 16, picture.pix_fmt)), *picture.encode(None)])
+        target.mux([*picture.encode(av.VideoFrame(16, 16, picture.codec_context.pix_fmt)), *picture.encode(None)])
         for packet in source.demux():
             if packet.dts is not None:
                 packet.stream = sound

@@ -48,9 +48,7 @@ def test_status(screener, prompt, text, status):
 
 
 def test_a_garbled_transcript_with_a_low_score_accuses_nobody(screener):
-    garbled = (
-        "regler eggs size his berry in porting four hour held dogs as hey than we shoot ran ore swam free tie"
-    )
+    garbled = "regler eggs size his berry in porting four hour held dogs as hey than we shoot ran ore swam free tie"
     verdict = screener.screen_text(garbled, "Should voting be compulsory?")
     assert (verdict.status, verdict.score < verdict.threshold) == (Status.UNCLEAR, True)
 

@@ -6,7 +6,8 @@ from safetensors.numpy import load_file
 
 from detector.training import checkpoint
 from detector.training.pairwise import Pairwise
-from pipeline import OfftopicError, Screener, run
+from pipeline import OfftopicError, Screener, calibrate, run
+from recipes import training_speed
 from recipes.train import main
 
 TOPICS = {
@@ -86,6 +87,20 @@ def test_a_published_system_saves_no_pickle_and_screens(system, pairs, vectors, 
     known, new = read_csv(tmp_path / "results" / "results.csv")
     assert known["status"] in ("on_topic", "off_topic") and np.isfinite(float(known["score"]))
     assert (new["status"] == "error" and "sample_answer" in new["reason"]) == (system == "response-vsm")
+    with pytest.raises(OfftopicError, match="give every answer a label"):
+        calibrate.main([str(tmp_path / "results"), "--out", str(tmp_path / "calibration.json")])
+
+
+def test_the_response_vsm_knows_the_held_out_prompts_too(pairs, tmp_path):
+    train(pairs, "--system", "response-vsm", "--disjoint", "prompt", "--out", tmp_path / "mine")
+    screener = Screener(detector=tmp_path / "mine", device="cpu")
+    assert all(screener.screen_text(words, prompt).score > 0.3 for prompt, words in TOPICS.items())
+
+
+def test_both_sides_of_the_training_race_take_the_same_pairs(pairs, vectors, capsys):
+    training_speed.main([str(pairs), "--vectors", str(vectors), "--batch", "6", "--pairs", "12", "--device", "cpu"])
+    ours, published, _ = capsys.readouterr().out.splitlines()
+    assert "12 pairs, with answers of 4 words" in ours and "12 pairs, with answers of 4 words" in published
 
 
 def test_training_stops_three_epochs_after_its_best_and_keeps_that_one(pairs, vectors, tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-// Scores are drawn by their distance from the threshold, on one scale everywhere.
+// Scores are drawn by their distance from the threshold, in the detector's units.
 const LOWEST = -6;
 const HIGHEST = 16;
 const across = (distance, width) => (width * (clamp(distance, LOWEST, HIGHEST) - LOWEST)) / (HIGHEST - LOWEST);
@@ -50,7 +50,7 @@ function explain(answer) {
 
 function gauge(answer) {
   const [width, score, threshold] = [280, answer.score.toFixed(2), answer.threshold.toFixed(2)];
-  const [line, dot] = [across(0, width), across(answer.score - answer.threshold, width)];
+  const [line, dot] = [across(0, width), across((answer.score - answer.threshold) / unit, width)];
   return draw(
     "svg",
     { id: "gauge", width, height: 52, role: "img", "aria-label": `Score ${score}, threshold ${threshold}` },

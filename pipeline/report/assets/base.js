@@ -1,5 +1,5 @@
 const $ = (id) => document.getElementById(id);
-const { title, answers, prompts, sessions, queue } = JSON.parse($("data").textContent);
+const { title, answers, prompts, sessions, queue, unit } = JSON.parse($("data").textContent);
 
 // Each status's sign and name.
 const STATUSES = {
@@ -41,7 +41,7 @@ const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "
 const sentence = (text) => text[0].toUpperCase() + text.slice(1) + ".";
 const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const margin = (answer) => answer.weakest - answer.threshold;
+const margin = (answer) => (answer.weakest - answer.threshold) / unit;
 const isScored = (answer) => answer.score !== undefined;
 const isFlagged = (answer) => answer.status !== "on_topic";
 
