@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from asr.audio import Recording
 from pipeline.transcription import Outcome, WorkerDied
 from runtime.device import pick_device
-from runtime.errors import OfftopicError
+from runtime.errors import OfftopicError, from_extra
 from runtime.hub import ModelFiles, locate
 
 if TYPE_CHECKING:
@@ -21,10 +21,8 @@ _RECOUNT_SECONDS = 5
 
 
 def import_distributed() -> Any:
-    try:
+    with from_extra("cluster"):
         import distributed
-    except ImportError as error:
-        raise OfftopicError('a cluster needs the cluster extra: pip install ".[cluster]"') from error
     return distributed
 
 

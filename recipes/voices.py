@@ -10,7 +10,7 @@ import av
 
 from asr.audio import RATE, Wave, wav_bytes
 from asr.decoding import decode_whole
-from runtime.errors import OfftopicError
+from runtime.errors import from_extra
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 
@@ -43,10 +43,8 @@ def save(samples: Wave, path: Path, codec: str, rate: int = RATE, container: str
 def _load(voice: str, language: str | None) -> Any:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    try:
+    with from_extra("recipes"):
         from piper import PiperVoice
-    except ImportError as error:
-        raise OfftopicError('synthetic speech needs the recipes extra: pip install ".[recipes]"') from error
     locale, name, quality = voice.split("-")
     stem = f"{locale[:2]}/{locale}/{name}/{quality}/{voice}.onnx"
     paths = []

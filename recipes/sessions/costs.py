@@ -18,6 +18,7 @@ from pipeline.sessions.groups import group_sessions
 from pipeline.sessions.repeats import find_repeats
 from pipeline.sessions.review import Assessment, Survey, survey
 from recipes.sessions.common import honest_responses
+from runtime.errors import from_extra
 
 QUIET_BROWSER = (
     "--disable-background-networking --disable-component-update --disable-sync --no-first-run --disable-quic".split()
@@ -66,7 +67,8 @@ def overhead(paths: Sequence[Path], seed: int) -> Iterator[str]:
 
 def page(paths: Sequence[Path], seed: int) -> Iterator[str]:
     """100 real answers, 200 times over. Times are the CPU time of the page's own thread."""
-    from playwright.sync_api import sync_playwright
+    with from_extra("recipes"):
+        from playwright.sync_api import sync_playwright
 
     with Screener() as screener:
         sample = screener.screen_responses(Random(seed).sample(honest_responses(paths[0]), 100))

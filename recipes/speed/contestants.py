@@ -14,6 +14,7 @@ from typing import Any
 from asr.audio import RATE, Recording
 from asr.decoding import decode_whole
 from runtime.device import core_count
+from runtime.errors import from_extra
 from runtime.hub import locate
 
 Result = tuple[float, list[str]]
@@ -41,7 +42,8 @@ def our_recogniser(model: str, device: str, files: Sequence[str]) -> Result:
 
 
 def faster_whisper(model: str, device: str, files: Sequence[str]) -> Result:
-    from faster_whisper import BatchedInferencePipeline, WhisperModel
+    with from_extra("recipes"):
+        from faster_whisper import BatchedInferencePipeline, WhisperModel
 
     from asr.whisper_cpu import converted
 

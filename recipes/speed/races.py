@@ -119,5 +119,5 @@ def _process(module: str, *arguments: object) -> tuple[float, str]:
     done = subprocess.run([sys.executable, "-m", module, *map(str, arguments)], capture_output=True, text=True)
     if done.returncode:
         cause = (done.stderr.strip() or done.stdout.strip()).splitlines()[-1:]
-        raise OfftopicError(f"{module} failed, and needs the recipes extra if a module is missing: {' '.join(cause)}")
+        raise OfftopicError(f"{module} failed: {' '.join(cause)}")
     return time.perf_counter() - start, done.stdout

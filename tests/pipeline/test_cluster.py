@@ -84,6 +84,12 @@ def test_a_fault_on_a_worker_stops_the_run(address, examples, tmp_path):
         Screener(asr=MODEL, scheduler=address).screen(file, PROMPT)
 
 
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(OfftopicError, match="needs the cluster extra"):
+        Screener(scheduler="tcp://127.0.0.1:1")
+
+
 def test_a_bad_address_is_one_clear_error(examples):
     with pytest.raises(OfftopicError, match="cannot reach a scheduler"):
         Screener(scheduler="nonsense://127.0.0.1:1").screen(examples / "audio/ben_q3.webm", PROMPT)
