@@ -67,6 +67,8 @@ def stock_transformers(model: str, device: str, files: Sequence[str]) -> Result:
     import torch
     from transformers import AutoModelForCTC, AutoProcessor
 
+    from detector.training.loop import mixes_precision
+
     folder = locate(model).folder
     processor: Any = AutoProcessor.from_pretrained(folder)
     waves = {file: decode_whole(Path(file)) for file in files}
@@ -86,7 +88,9 @@ def stock_transformers(model: str, device: str, files: Sequence[str]) -> Result:
         return work
 
     on_cpu = device == "cpu"
-    options = [(torch.float32, 1), (torch.bfloat16, 1)] if on_cpu else [(torch.bfloat16, n) for n in (1, 4, 16, 64)]
+    # A CPU with no bfloat16 instructions would take many minutes over that trial.
+    halves = [(torch.bfloat16, 1)] if mixes_precision(torch.device("cpu")) else []
+    options = [(torch.float32, 1), *halves] if on_cpu else [(torch.bfloat16, n) for n in (1, 4, 16, 64)]
     best = min(options, key=lambda option: _timed(runner(*option), files[: 1 if on_cpu else None])[0])
     return _timed(runner(*best), files)
 
