@@ -38,7 +38,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     add("--shuffled", action="store_true", help="add shuffled-word negatives, to a system of Zha 2020")
     add("--disjoint", nargs="+", choices=("prompt", "speaker"), help="what held-out answers never share with the rest")
     add("--epochs", metavar="N", type=int, help="(default: at most 20 on word vectors, 1 for --encoder, else 2)")
-    add("--learning-rate", metavar="RATE", type=float, help="(default: at most 2e-3, 5e-4 and 2e-4, likewise)")
+    add("--learning-rate", metavar="RATE", type=float, help="(default: 2e-3, 5e-4 and 2e-4, likewise)")
     add("--batch", metavar="N", type=int, help="answers a step; lower it if memory runs out")
     add("--seed", metavar="N", type=int, default=0, help="(default: 0)")
     parser.add_device()

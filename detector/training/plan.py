@@ -40,6 +40,5 @@ def is_pairwise(start: Start) -> bool:
 def usual_schedule(start: Start, answers: int) -> Schedule:
     if is_pairwise(start):
         # The published batch is 512 answers, which would leave an epoch of a small corpus only a few steps.
-        batch = min(max(answers // 100, 16), 512)
-        return Schedule(20, 2e-3 if batch >= 64 else 1e-3, batch)  # small batches can diverge at the published rate
+        return Schedule(20, 2e-3, min(max(answers // 100, 16), 512))
     return Schedule(2, 2e-4, 32) if start.detector else Schedule(1, 5e-4, 32)
