@@ -1,4 +1,4 @@
-"""How torch models run on a GPU."""
+"""The precision that torch models run in, and what a full GPU raises."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,13 @@ def half_precision(device: str) -> torch.dtype:
     if device == "cpu":
         return torch.float32
     return torch.bfloat16 if torch.cuda.get_device_capability(device)[0] >= 8 else torch.float16
+
+
+def mixes_precision(device: torch.device) -> bool:
+    """Whether the device has fast bfloat16."""
+    if device.type == "cuda":
+        return half_precision(str(device)) == torch.bfloat16
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from detector.training.checkpoint import CHECKPOINT, Checkpoint
 from detector.training.pairs import Pair
 from detector.training.plan import Schedule
 from runtime.errors import OfftopicError
-from runtime.precision import half_precision
+from runtime.precision import mixes_precision
 
 _PATIENCE = 3
 # On a small corpus the dev loss can lie at chance, 0.693, for several epochs before it falls. That is no time to stop.
@@ -87,13 +87,6 @@ def take_step(
     nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], 1.0)
     optimiser.step()
     return loss.item()
-
-
-def mixes_precision(device: torch.device) -> bool:
-    """Whether the device has fast bfloat16."""
-    if device.type == "cuda":
-        return half_precision(str(device)) == torch.bfloat16
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _autocast(device: torch.device) -> torch.autocast:

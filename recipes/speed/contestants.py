@@ -67,7 +67,7 @@ def stock_transformers(model: str, device: str, files: Sequence[str]) -> Result:
     import torch
     from transformers import AutoModelForCTC, AutoProcessor
 
-    from detector.training.loop import mixes_precision
+    from runtime.precision import mixes_precision
 
     folder = locate(model).folder
     processor: Any = AutoProcessor.from_pretrained(folder)
