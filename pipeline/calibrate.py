@@ -20,7 +20,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser("pipeline.calibrate", __doc__)
     add = parser.add_argument
     add("results", type=Path, help="the results folder of a run")
-    add("--out", metavar="FILE", type=Path, default=Path("calibration.json"), help="(default: calibration.json)")
+    add(
+        "--out",
+        metavar="FILE",
+        type=Path,
+        default=Path("calibration.json"),
+        help="a new file (default: calibration.json)",
+    )
     parser.add_false_alarm_rate("that of the run")
     parser.add_decisions()
     parser.add_device()
@@ -31,19 +37,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from pipeline.labels import merge_decisions
     from pipeline.results import read_run
 
+    if args.out.exists():
+        raise OfftopicError(f"{args.out} already exists; delete it, or choose another --out")
     run = read_run(args.results)
     rate = check_rate(run.settings["false_alarm_rate"] if args.false_alarm_rate is None else args.false_alarm_rate)
     if args.decisions:
         run = merge_decisions(run, args.decisions)
-        say(f"{len(run.reviewed):,} of {len(run.table.rows):,} answers were reviewed. The others count too.")
+        say(f"{len(run.reviewed):,} of {len(run.table.rows):,} answers have a reviewer's label.")
     scorer = scorer_of(run, args.device)
     history = read_history(run, scorer)
     calibration = calibrate_run(run, history, rate, scorer)
-    content = calibration.to_bytes()
-    if args.out.exists() and (args.out.is_dir() or args.out.read_bytes() != content):
-        raise OfftopicError(f"{args.out} already exists; delete it, or choose another --out")
     args.out.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically({args.out: content})
+    write_atomically({args.out: calibration.to_bytes()})
     for line in describe(calibration, run, history):
         say(line)
     say(f"Calibration: {args.out}")

@@ -19,7 +19,10 @@ class Parser(argparse.ArgumentParser):
 
     def __init__(self, module: str, description: str | None) -> None:
         super().__init__(
-            f"python -m {module}", description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+            f"python -m {module}",
+            description=description,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
         )
 
     def add_device(self) -> None:
@@ -33,12 +36,34 @@ class Parser(argparse.ArgumentParser):
         meaning = f"the share of honest answers that may be called off_topic (default: {default})"
         self.add_argument("--false-alarm-rate", metavar="RATE", type=float, help=meaning)
 
+    def add_seed(self) -> None:
+        meaning = "for whatever is drawn at random (default: 0)"
+        self.add_argument("--seed", metavar="N", type=whole_number(0), default=0, help=meaning)
+
     def add_decisions(self) -> None:
-        meaning = "reviewers' decisions, exported from report.html"
-        self.add_argument("--decisions", metavar="FILE", type=Path, help=meaning)
+        meaning = "reviewers' decisions, exported from report.html; repeatable"
+        self.add_argument("--decisions", metavar="FILE", type=Path, action="append", help=meaning)
 
     def error(self, message: str) -> NoReturn:
         raise OfftopicError(f"{message} (see --help)")
+
+
+def whole_number(least: int) -> Callable[[str], int]:
+    """An option's type."""
+
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and least <= int(text) < 2**31):
+            raise argparse.ArgumentTypeError(f"expected a whole number of {least} or more, not {text!r}")
+        return int(text)
+
+    return parse
+
+
+def fraction(text: str) -> float:
+    """An option's type."""
+    if not 0 < float(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a number between 0 and 1, as in 0.05 for 5%; not {text!r}")
+    return float(text)
 
 
 def say(line: str = "", file: TextIO | None = None) -> None:

@@ -11,7 +11,7 @@ examples:
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipeline.cli import Parser, run_command, say
+from pipeline.cli import Parser, fraction, run_command, say
 from pipeline.evaluation import PREVALENCE
 
 FIGURES = "evaluation.json"
@@ -28,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     add(
         "--prevalence",
         metavar="SHARE",
-        type=float,
+        type=fraction,
         default=PREVALENCE,
         help=f"the share of answers that are off-topic in real use, for precision (default: {PREVALENCE})",
     )

@@ -42,6 +42,10 @@ def read_inputs(
         raise OfftopicError("give a prompts file or --prompt, not both")
     if prompt is not None and not has_words(prompt):
         raise OfftopicError("--prompt is empty")
+    if prompt is not None and Path(prompt).suffix.lower() in _TABLES and (os.path.isfile(prompt) or " " not in prompt):
+        raise OfftopicError(f"--prompt takes a question's wording; to use the table {prompt}, give it without --prompt")
+    if prompts and prompts.is_dir():
+        raise OfftopicError(f"{prompts} is a folder; give the recordings first, and then the prompts file")
     table = read_table(prompts, ["prompt"]) if prompts else None
     if is_data_directory(source):
         inputs = _from_kaldi(read_data_directory(source, hypotheses), _questions(table, prompt))

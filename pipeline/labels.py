@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,26 +30,31 @@ def check_of(transcript: str) -> str:
     return "t" + hashlib.sha256("".join(re.findall("[A-Za-z0-9]", transcript)).encode()).hexdigest()[:10]
 
 
-def merge_decisions(run: Run, path: Path) -> Run:
-    """The whole run, with the labels of a table of `id,label` in place of its own."""
-    table, known = read_table(path, ["id"], ["label"]), {row["id"]: row for row in run.table.rows}
-    decided: dict[str, Row] = {}
-    for row in table.rows:
-        if row["id"] not in known:
-            raise table.error(row, f"the run has no answer {row['id']}; these decisions belong to another run")
-        if row["check"] not in ("", check_of(known[row["id"]]["transcript"])):
-            raise table.error(
-                row,
-                f"{row['id']} had another transcript when it was reviewed; "
-                "if these are the very same recordings, delete the check column",
-            )
-        if (label := read_label(table, row)) is not None:
-            earlier = decided.setdefault(row["id"], row)
-            if read_label(table, earlier) != label:
-                raise table.error(row, f"{row['id']} has the opposite label on line {earlier.line}")
+def merge_decisions(run: Run, paths: Sequence[Path]) -> Run:
+    """The whole run, with the labels of tables of `id,label` in place of its own."""
+    known = {row["id"]: row for row in run.table.rows}
+    decided: dict[str, tuple[Table, Row]] = {}
+    for table in (read_table(path, ["id"], ["label"]) for path in paths):
+        for row in table.rows:
+            _check_belongs(table, row, known.get(row["id"]))
+            if (label := read_label(table, row)) is not None:
+                other, earlier = decided.setdefault(row["id"], (table, row))
+                if read_label(other, earlier) != label:
+                    raise table.error(row, f"{row['id']} has the opposite label on line {earlier.line} of {other.path}")
     rows = [
-        Row(row.line, {**row.cells, "label": decided[row["id"]]["label"]}) if row["id"] in decided else row
+        Row(row.line, {**row.cells, "label": decided[row["id"]][1]["label"]}) if row["id"] in decided else row
         for row in run.table.rows
     ]
     merged = replace(run.table, columns={**run.table.columns, "label": "label"}, rows=rows)
     return replace(run, table=merged, reviewed=frozenset(decided))
+
+
+def _check_belongs(table: Table, decision: Row, answer: Row | None) -> None:
+    if answer is None:
+        raise table.error(decision, f"the run has no answer {decision['id']}; these decisions belong to another run")
+    if decision["check"] not in ("", check_of(answer["transcript"])):
+        raise table.error(
+            decision,
+            f"{decision['id']} had another transcript when it was reviewed; "
+            "if these are the very same recordings, delete the check column",
+        )

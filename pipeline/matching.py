@@ -16,6 +16,10 @@ _OTHER_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _MOST = 0.8
+_NO_ID = (
+    "no prompt id is a whole part of this name; name it like cand12_q7.wav, or list file,prompt rows, "
+    "or give --sessions if it is a whole test"
+)
 
 Span = tuple[int, int]
 
@@ -110,8 +114,7 @@ def _id_places(group: list[_Name], ids: dict[tuple[str, ...], list[str]]) -> lis
 
 def _decide(name: _Name, readings: list[tuple[str, list[Span]]]) -> Match:
     if not readings:
-        problem = "no prompt id is a whole part of this name; name it like cand12_q7.wav, or list file,prompt rows"
-        return Match(None, "", name.take, problem)
+        return Match(None, "", name.take, _NO_ID)
     if len({prompt_id for prompt_id, _ in readings}) > 1:
         shown = " or ".join(f"prompt {i} (candidate {_remainder(name.text, spans)!r})" for i, spans in readings)
         return Match(None, "", name.take, f"the name could mean {shown}; rename it, or list it in a manifest")

@@ -10,7 +10,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipeline.cli import Parser, first_few, run_command, say
+from pipeline.cli import Parser, first_few, fraction, run_command, say, whole_number
 from pipeline.evaluation import EACH, SIMILARITY
 from runtime.errors import OfftopicError
 
@@ -23,22 +23,28 @@ def main(arguments: Sequence[str] | None = None) -> int:
     add("input", type=Path, help="a folder of recordings, a manifest, or a results folder, whose transcripts are used")
     add("prompts", type=Path, nargs="?", help="a prompts file, as for pipeline.run")
     add("--out", metavar="DIR", type=Path, default=Path("labelled"), help="(default: labelled)")
-    add("--each", metavar="N", type=int, default=EACH, help=f"off-topic answers a prompt, at most (default: {EACH})")
+    add(
+        "--each",
+        metavar="N",
+        type=whole_number(1),
+        default=EACH,
+        help=f"off-topic answers a prompt, at most (default: {EACH})",
+    )
     add(
         "--similarity",
         metavar="COSINE",
-        type=float,
+        type=fraction,
         default=SIMILARITY,
         help=f"prompts this alike are near-duplicates, and swap no answers (default: {SIMILARITY})",
     )
-    add("--seed", metavar="N", type=int, default=0, help="(default: 0)")
+    parser.add_decisions()
+    parser.add_seed()
     args = parser.parse_intermixed_args(arguments)
-    if args.each < 1 or args.seed < 0 or not 0 < args.similarity < 1:
-        raise OfftopicError("--each must be 1 or more, --seed 0 or more, and --similarity between 0 and 1")
 
     from pipeline.evaluation.labelled_set import format_manifest, format_prompts, judged_answers
     from pipeline.evaluation.pairing import is_honest, pair_with_others
     from pipeline.inputs import read_inputs
+    from pipeline.labels import merge_decisions
     from pipeline.outputs import OutputFolder
     from pipeline.results import RUN, read_run
 
@@ -47,8 +53,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if args.prompts:
             raise OfftopicError("a results folder has its own prompts; leave out the prompts file")
         run = read_run(args.input)
-        answers = judged_answers(run)
+        answers = judged_answers(merge_decisions(run, args.decisions) if args.decisions else run)
         notes = [f"Took the {len(answers):,} of {len(run.table.rows):,} answers that a threshold decided."]
+    elif args.decisions:
+        raise OfftopicError("--decisions goes with the results folder that was reviewed")
     else:
         inputs = read_inputs(args.input, args.prompts)
         answers = [response for response in inputs.responses if not response.error]

@@ -86,6 +86,9 @@ class Run:
 
 
 def read_run(folder: Path) -> Run:
+    if not (folder / RUN).is_file():
+        advice = f"give the folder that holds {RESULTS} and {RUN}, or repeat a run that was interrupted"
+        raise OfftopicError(f"{folder} is not the results folder of a finished pipeline.run; {advice}")
     try:
         settings = json.loads((folder / RUN).read_bytes())
         if settings["format"] > _FORMAT:

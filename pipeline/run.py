@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.cli import Parser, run_command, say
-from pipeline.defaults import ASR, FALSE_ALARM_RATE
+from pipeline.defaults import ASR, FALSE_ALARM_RATE, VERSION
 
 
 def parse(arguments: Sequence[str] | None) -> Namespace:
@@ -35,7 +35,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
         "--sessions",
         action="store_true",
         help="each recording is a whole scripted test, in which the prompts are read aloud (an improvised interview "
-        "needs a manifest with timings or channels)",
+        "needs a manifest with timings)",
     )
     add(
         "--form",
@@ -43,6 +43,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
         default="auto",
         help="whether every candidate should answer every prompt, or some from a bank (default: tell from the answers)",
     )
+    add("--version", action="version", version=f"offtopic {VERSION}")
     add("--dry-run", action="store_true", help="show which prompt each answer would get, and load no model")
     add("--scheduler", metavar="ADDRESS", help="transcribe on the workers of this Dask scheduler")
     add = parser.add_argument_group("Kaldi").add_argument

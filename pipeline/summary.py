@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
+from asr.audio import Recording
 from pipeline.cli import LISTED, counted, first_few
 from pipeline.responses import Question, Response
 from pipeline.verdicts import NOT_JUDGED, Status, Verdict
@@ -18,9 +20,19 @@ def plan(responses: Sequence[Response]) -> Iterator[str]:
             yield f"{response.id}: error: {response.error}"
         else:
             candidate = f", candidate {response.candidate}" if response.candidate else ""
-            yield f"{response.id}: prompt {response.question.id}{candidate}"
+            yield f"{response.id}: prompt {response.question.id}{candidate}{_part(response.recording)}"
+    for question in dict.fromkeys(response.question for response in responses if response.question):
+        yield f"Prompt {question.id}: {shorten(question.prompt.text, 100, placeholder='...')}"
     errors = sum(bool(response.error) for response in responses)
     yield f"Would screen {len(responses) - errors} of {len(responses)} answers. Nothing was written."
+
+
+def _part(recording: Recording | None) -> str:
+    if recording is None:
+        return ""
+    end = "the end" if recording.end is None else f"{recording.end:g} s"
+    span = f", from {recording.start:g} s to {end}" if recording.start or recording.end else ""
+    return span + (f", channel {recording.channel}" if recording.channel else "")
 
 
 def plan_sessions(recordings: Sequence[Response], questions: Sequence[Question]) -> Iterator[str]:

@@ -14,7 +14,7 @@ from typing import Any
 from asr.audio import Recording
 from asr.transcript import Passage, Transcript, Word
 from pipeline import cluster
-from pipeline.cli import Parser, run_command, say
+from pipeline.cli import Parser, run_command, say, whole_number
 from pipeline.defaults import ASR
 from pipeline.store import Store
 from pipeline.transcription import transcribe_all
@@ -22,7 +22,7 @@ from pipeline.transcription import transcribe_all
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser("recipes.dispatch", __doc__)
-    parser.add_argument("--inputs", metavar="N", type=int, default=100_000, help="(default: 100,000)")
+    parser.add_argument("--inputs", metavar="N", type=whole_number(1), default=100_000, help="(default: 100,000)")
     count = parser.parse_args(arguments).inputs
     dask = cluster.import_distributed()
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}

@@ -9,6 +9,7 @@ from asr.audio import RATE
 from pipeline.cli import Parser, run_command
 from pipeline.tables import format_table
 from recipes.voices import VOICES, save, speak
+from runtime.errors import OfftopicError
 
 PROMPTS = {
     "q1": "Describe the town or city where you grew up.",
@@ -39,8 +40,10 @@ _CODECS = {".ogg": "libopus", ".webm": "libopus", ".mp3": "mp3", ".m4a": "aac"}
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser("recipes.examples", __doc__)
-    parser.add_argument("out", type=Path)
+    parser.add_argument("out", type=Path, help="a new folder")
     out = parser.parse_args(arguments).out
+    if out.exists() and any(out.iterdir()):
+        raise OfftopicError(f"{out} is not empty; choose another folder")
     audio = out / "audio"
     audio.mkdir(parents=True, exist_ok=True)
     rows = [{"prompt_id": name, "prompt": text} for name, text in PROMPTS.items()]

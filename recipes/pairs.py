@@ -1,33 +1,28 @@
 """Reads a user's table of on-topic answers."""
 
-import gzip
-import json
-import zlib
 from pathlib import Path
 
 from detector.text import has_words
 from detector.training.pairs import Pair
 from pipeline.labels import read_label
-from pipeline.tables import Row, Table, read_table
+from pipeline.tables import read_table
+from pipeline.verdicts import Status
 from runtime.errors import OfftopicError
 
 _FEWEST = 20
+_FLAGS = set(Status) - {Status.ON_TOPIC}
 
 
 def read_pairs(path: Path, needs_speakers: bool = False) -> list[Pair]:
-    """Rows labelled off_topic, or given any status but on_topic and no label, are left out.
+    """Rows labelled off_topic, or flagged by a run and given no label, are left out.
 
     So are those whose `standalone` is false, which marks a question that makes sense only in its conversation.
     """
-    table = (
-        _read_json_lines(path)
-        if ".jsonl" in path.suffixes
-        else read_table(path, ["prompt"], ["response", "transcript"])
-    )
+    table = read_table(path, ["prompt"], ["response", "transcript"])
     pairs: dict[tuple[str, str], Pair] = {}
     for row in table.rows:
         label, response = read_label(table, row), row["response"] or row["transcript"]
-        if not has_words(response) or not (row["status"] in ("", "on_topic") if label is None else label):
+        if not has_words(response) or (row["status"] in _FLAGS if label is None else not label):
             continue
         if row["standalone"].lower() in ("false", "no", "0"):
             continue
@@ -44,12 +39,3 @@ def read_pairs(path: Path, needs_speakers: bool = False) -> list[Pair]:
             f"negatives are answers to other prompts; {path} has {len(pairs)}. With fewer, use sample_answer"
         )
     return [*pairs.values()]
-
-
-def _read_json_lines(path: Path) -> Table:
-    try:
-        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        records = [(number, json.loads(line)) for number, line in enumerate(data.splitlines(), 1) if line.strip()]
-        return Table(path, {}, [Row(n, {k: "" if v is None else str(v) for k, v in r.items()}) for n, r in records])
-    except (OSError, EOFError, zlib.error, ValueError, AttributeError) as error:
-        raise OfftopicError(f"cannot read {path} as JSON lines: {error}") from error

@@ -20,8 +20,8 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from detector.systems import ABLATION, COSINE, GCBIA, RESPONSE_VSM, SYSTEMS, parts
-from pipeline.cli import Parser, run_command, say
+from detector.systems import ABLATION, GCBIA, ON_VECTORS, RESPONSE_VSM, SIAMESE, SYSTEMS, parts
+from pipeline.cli import Parser, counted, fraction, run_command, say, whole_number
 
 _HELD_OUT, _MOST_HELD_OUT = 0.2, 5_000
 
@@ -37,22 +37,27 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     start("--vectors", metavar="FILE", type=Path, help="start afresh on a GloVe or word2vec file")
     add("--shuffled", action="store_true", help="add shuffled-word negatives, to a system of Zha 2020")
     add("--disjoint", nargs="+", choices=("prompt", "speaker"), help="what held-out answers never share with the rest")
-    add("--epochs", metavar="N", type=int, help="(default: at most 20 on word vectors, 1 for --encoder, else 2)")
-    add("--learning-rate", metavar="RATE", type=float, help="(default: 2e-3, 5e-4 and 2e-4, likewise)")
-    add("--batch", metavar="N", type=int, help="answers a step; lower it if memory runs out")
-    add("--seed", metavar="N", type=int, default=0, help="(default: 0)")
+    add(
+        "--epochs",
+        metavar="N",
+        type=whole_number(1),
+        help="(default: at most 20 on word vectors, 1 for --encoder, else 2)",
+    )
+    add("--learning-rate", metavar="RATE", type=fraction, help="(default: 2e-3, 5e-4 and 2e-4, likewise)")
+    add("--batch", metavar="N", type=whole_number(4), help="answers a step; lower it if memory runs out")
+    parser.add_seed()
     parser.add_device()
     args = parser.parse_args(arguments)
     args.system = args.system or (GCBIA if args.vectors else None)
     if args.system and args.detector:
         parser.error("--system starts afresh, so it takes no --detector")
-    if args.system == COSINE and args.vectors:
-        parser.error(f"{COSINE} takes an --encoder, not --vectors")
     if args.shuffled and args.system not in ABLATION:
         parser.error(f"--shuffled needs one of these as the --system: {', '.join(ABLATION)}")
-    limits = ((args.epochs, 0, 10_000), (args.batch, 3, 100_000), (args.learning_rate, 0, 1), (args.seed, -1, 2**31))
-    if any(value is not None and not low < value < high for value, low, high in limits):
-        parser.error("--epochs must be at least 1, --batch 4 and --seed 0, and --learning-rate between 0 and 1")
+    learns = not args.system or args.system in ABLATION or SIAMESE in (args.system, *parts(args.system))
+    if args.vectors and not (learns or set(parts(args.system)) & set(ON_VECTORS)):
+        parser.error(f"{args.system} uses no word vectors, so it takes no --vectors")
+    if not learns and (args.epochs or args.batch or args.learning_rate):
+        parser.error(f"{args.system} trains no network, so it takes no --epochs, --batch or --learning-rate")
     return args
 
 
@@ -73,13 +78,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     disjoint = tuple(sorted(set(args.disjoint or ())))
     everything = read_pairs(args.pairs, needs_speakers="speaker" in disjoint)
     pairs, held_out = split(everything, min(_HELD_OUT, _MOST_HELD_OUT / len(everything)), args.seed, disjoint)
-    honest = as_answered(held_out, args.system)
+    asked = as_asked(held_out, args.system)
+    honest = as_answered(asked)
     parent = None if args.system or args.encoder else args.detector or DEFAULT
     start = Start(args.system, args.encoder, args.vectors, parent)
     given = {name: value for name in ("epochs", "learning_rate", "batch") if (value := getattr(args, name))}
     schedule = usual_schedule(start, len(pairs))
     schedule = replace(schedule, seed=args.seed, shuffled=args.shuffled, disjoint=disjoint, **given)
     say(f"Training on {len(pairs):,} answers, with {len(held_out):,} held out to set the thresholds.")
+    if unused := len(everything) - len(pairs) - len(held_out):
+        say(f"To keep the two sides apart, {counted(unused, 'answer')} went to neither.")
     scorer = build_detector(args.out, start, pairs, schedule, pick_device(args.device))
     thresholds = fit_thresholds(scorer, honest)
     if parent:  # the held-out answers are few, and from one test, so they may only lower its thresholds
@@ -87,7 +95,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if RESPONSE_VSM in parts(args.system or ""):
         pool_answers(args.out, everything)
     finish_detector(args.out, thresholds)
-    random, asked = Random(args.seed), as_asked(held_out, args.system)
+    random = Random(args.seed)
     moved = [(prompt, unrelated(pair, random, held_out, pairs).response) for pair, prompt in asked.items()]
     caught = sum(
         score.weakest < thresholds.threshold(FALSE_ALARM_RATE, is_short(text))

@@ -4,7 +4,7 @@ That set-up reads both texts of every pair, padded to 40 and 280 words, in float
 
 examples:
   python -m recipes.training_speed pairs.csv
-  python -m recipes.training_speed pairs.csv --device cuda --batch 512 --pairs 1670000    an epoch at the paper's size
+  python -m recipes.training_speed pairs.csv --device cuda --batch 512 --count 1670000
 """
 
 import time
@@ -28,7 +28,7 @@ from detector.training.pairs import Pair, unrelated
 from detector.training.pairwise import PROMPT_WORDS, RESPONSE_WORDS, Pairwise
 from detector.training.plan import Schedule, Start
 from detector.training.vectors import vectors_file
-from pipeline.cli import Parser, run_command, say
+from pipeline.cli import Parser, run_command, say, whole_number
 from recipes.pairs import read_pairs
 from runtime.device import pick_device
 
@@ -50,16 +50,20 @@ class _AsPublished(Pairwise):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser("recipes.training_speed", __doc__)
-    parser.add_argument("table", type=Path, help="on-topic answers, as recipes.train reads them")
-    parser.add_argument("--batch", metavar="N", type=int, default=128, help="answers a step (default: 128)")
-    parser.add_argument("--pairs", metavar="N", type=int, default=2_048, help="how many each side trains on")
+    parser.add_argument("pairs", type=Path, help="on-topic answers, as recipes.train reads them")
+    parser.add_argument("--batch", metavar="N", type=whole_number(2), default=128, help="answers a step (default: 128)")
+    parser.add_argument(
+        "--count",
+        metavar="N",
+        type=whole_number(2),
+        default=2_048,
+        help="pairs that each side trains on (default: 2,048)",
+    )
     parser.add_argument("--vectors", metavar="FILE", type=Path, help="a GloVe or word2vec file (default: derived)")
     parser.add_device()
     args = parser.parse_args(arguments)
-    if min(args.batch, args.pairs) < 2:
-        parser.error("--batch and --pairs must be at least 2")
 
-    pairs, schedule = read_pairs(args.table), Schedule(1, 2e-3, args.batch)
+    pairs, schedule = read_pairs(args.pairs), Schedule(1, 2e-3, args.batch)
     with TemporaryDirectory() as scratch:
         texts = (f"{pair.prompt} {pair.response}" for pair in pairs)
         vectors = vectors_file(Start(vectors=args.vectors))
@@ -67,7 +71,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         tokeniser = Tokeniser(Path(scratch, TOKENIZER))
     rates = []
     for name, kind in (("ours", Pairwise), ("the published set-up", _AsPublished)):
-        count, words, seconds = _time(network, kind(network, tokeniser, pairs, [], schedule), args.pairs)
+        count, words, seconds = _time(network, kind(network, tokeniser, pairs, [], schedule), args.count)
         rates.append(count / seconds)
         say(
             f"{name}: {count:,} pairs, with answers of {words:.0f} words, in {seconds:.1f} s: {rates[-1]:,.0f} a second"

@@ -1,5 +1,6 @@
 """Synthetic speech from Piper, for the examples, the tests and the experiments."""
 
+import hashlib
 import io
 import wave
 from functools import cache
@@ -11,6 +12,7 @@ import av
 from asr.audio import RATE, Wave, wav_bytes
 from asr.decoding import decode_whole
 from runtime.errors import from_extra
+from runtime.files import write_atomically
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 
@@ -27,6 +29,15 @@ def speak(text: str, voice: str = VOICES[0], language: str | None = None) -> Wav
     with wave.open(out, "wb") as file:
         piper.synthesize_wav(text, file, SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.7))
     return decode_whole(out.getvalue())
+
+
+def spoken_file(text: str, voice: str, folder: Path) -> Path:
+    """A WAV file of the speech, which is kept in `folder` for the next time."""
+    path = folder / f"{hashlib.sha256(ascii((voice, text)).encode()).hexdigest()[:24]}.wav"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically({path: wav_bytes(speak(text, voice), RATE)})
+    return path
 
 
 def save(samples: Wave, path: Path, codec: str, rate: int = RATE, container: str | None = None) -> Path:

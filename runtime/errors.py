@@ -14,4 +14,6 @@ def from_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise OfftopicError(f'this needs the {extra} extra: pip install ".[{extra}]" ({error})') from error
+        raise OfftopicError(
+            f'this needs the {extra} extra ({error}). In a clone, run: pip install ".[{extra}]"'
+        ) from error

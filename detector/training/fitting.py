@@ -52,13 +52,13 @@ def _fit_errors(reader: Reader, answers: Sequence[Text], random: Random) -> Floa
 def fit_thresholds(scorer: Scorer, honest: Sequence[tuple[Prompt, str]]) -> Thresholds:
     """From on-topic answers that training did not see. Few are short, so the longer ones' openings stand in too."""
     long = [pair for pair in honest if not is_short(pair[1])]
-    short = [pair for pair in honest if is_short(pair[1])] + shortened(long, Random(0))
+    short = [pair for pair in honest if is_short(pair[1])] + openings(long, Random(0))
     judged = [pair for pair in short if not names_no_subject(pair[1])]
     long = long if len(long) >= _FEWEST else []  # the short answers' thresholds, which are lower, then serve for all
     bands = ([score.weakest for score in scorer.score(pairs)] for pairs in (long, judged or short))
     return Thresholds(*((Tail.of(scores),) if scores else () for scores in bands))
 
 
-def shortened(pairs: Sequence[tuple[Prompt, str]], random: Random) -> list[tuple[Prompt, str]]:
+def openings(pairs: Sequence[tuple[Prompt, str]], random: Random) -> list[tuple[Prompt, str]]:
     """Each answer's first 3 to 10 words."""
     return [(prompt, " ".join(normalise(text).words[: random.randint(3, 10)])) for prompt, text in pairs]

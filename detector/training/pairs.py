@@ -1,6 +1,6 @@
 """Training data: on-topic answers, how they are split, and how negatives are drawn within a split."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -11,7 +11,8 @@ from detector.systems import RESPONSE_VSM, parts
 from runtime.errors import OfftopicError
 
 SAMPLES = 10
-_FEWEST_TOPICS = 10
+_FEWEST_TOPICS, _DRAWS = 10, 50
+_Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
 
 
@@ -29,10 +30,10 @@ class Pair:
         return self.topic == other.topic or self.prompt == other.prompt
 
 
-def grouped(pairs: Iterable[Pair], key: Callable[[Pair], _Key]) -> dict[_Key, list[Pair]]:
+def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
     groups = defaultdict(list)
-    for pair in pairs:
-        groups[key(pair)].append(pair)
+    for item in items:
+        groups[key(item)].append(item)
     return groups
 
 
@@ -44,10 +45,16 @@ def split(pairs: Sequence[Pair], share: float, seed: int, disjoint: Collection[s
     """
     random = Random(seed)
 
-    def some(values: Iterable[_Key], part: float) -> set[_Key]:
-        distinct = list(dict.fromkeys(values))
-        fewest = 2 if len(distinct) >= _FEWEST_TOPICS else 1  # so that the held-out side has negatives of its own
-        return set(random.sample(distinct, max(fewest, round(part * len(distinct)))))
+    def some(values: Iterable[_Key], part: float) -> frozenset[_Key]:
+        """Groups differ in size, so they are drawn again until they hold about that part of the answers."""
+        sizes, misses = Counter(values), {}
+        fewest = 2 if len(sizes) >= _FEWEST_TOPICS else 1  # so that the held-out side has negatives of its own
+        for _ in range(_DRAWS):
+            drawn = frozenset(random.sample(list(sizes), max(fewest, round(part * len(sizes)))))
+            misses[drawn] = abs(sum(sizes[group] for group in drawn) / (part * sizes.total()) - 1)
+            if misses[drawn] < 0.5:
+                break
+        return min(misses, key=misses.__getitem__)
 
     by_prompt = "prompt" in disjoint or (not disjoint and len({pair.topic for pair in pairs}) >= _FEWEST_TOPICS)
     kept, held = list(pairs), list(pairs)
@@ -75,8 +82,8 @@ def unrelated(pair: Pair, random: Random, *pools: Sequence[Pair]) -> Pair:
     return pair
 
 
-def as_answered(pairs: Sequence[Pair], system: str | None) -> list[tuple[Prompt, str]]:
-    return [(prompt, pair.response) for pair, prompt in as_asked(pairs, system).items()]
+def as_answered(asked: dict[Pair, Prompt]) -> list[tuple[Prompt, str]]:
+    return [(prompt, pair.response) for pair, prompt in asked.items()]
 
 
 def as_asked(pairs: Sequence[Pair], system: str | None) -> dict[Pair, Prompt]:

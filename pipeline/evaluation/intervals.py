@@ -9,6 +9,8 @@ from scipy.special import betaincinv
 from detector.metrics import Scores
 
 RESAMPLES = 1_000
+FEW_PROMPTS = 10
+TOO_NARROW = f"Intervals resample prompts, and with fewer than {FEW_PROMPTS} they are too narrow."
 _CELLS_A_BLOCK = 2_000_000
 
 

@@ -13,10 +13,10 @@ def columns(rows: Sequence[Sequence[object]]) -> Iterator[str]:
         yield "  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
 
 
-def shortened(text: str, width: int = _WIDEST) -> str:
+def shortened(text: str) -> str:
     """Keeps both ends, since names often differ only at one."""
-    half = (width - 3) // 2
-    return text if len(text) <= width else f"{text[:half]}...{text[-half:]}"
+    half = (_WIDEST - 3) // 2
+    return text if len(text) <= _WIDEST else f"{text[:half]}...{text[-half:]}"
 
 
 def percent(share: float | None) -> str | None:

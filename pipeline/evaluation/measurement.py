@@ -55,8 +55,6 @@ class _Answer:
 
 
 def evaluate(run: Run, by: Sequence[str], seen: Path | None, prevalence: float) -> Evaluation:
-    if not 0 < prevalence < 1:
-        raise OfftopicError(f"the prevalence must be between 0 and 1, as in 0.013 for 1.3%; not {prevalence:g}")
     groupings = {key: _cell(key) for key in (_column(run, name) for name in by)}
     if seen or "seen" in run.table.columns:
         groupings = {**groupings, "seen": _seen(run, seen)}

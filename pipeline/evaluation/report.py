@@ -6,12 +6,13 @@ from dataclasses import asdict
 from typing import Any
 
 from asr.wer import Errors
+from pipeline.cli import counted
 from pipeline.evaluation.detection import Detection, spreads
+from pipeline.evaluation.intervals import FEW_PROMPTS, TOO_NARROW
 from pipeline.evaluation.layout import columns, percent
 from pipeline.evaluation.measurement import Evaluation, Group
 
 _WORST, _GROUPS_SHOWN = 5, 40
-_FEW_PROMPTS = 10
 NAMES = {
     "aor": "AOR",
     "prr3": "PRR3",
@@ -28,9 +29,10 @@ NAMES = {
 
 def lines(evaluation: Evaluation) -> Iterator[str]:
     overall = evaluation.overall
-    yield f"{overall.answers:,} answers, {overall.flagged:,} flagged. Figures are percentages, with 95% intervals."
+    answers = counted(overall.answers, "answer")
+    yield f"{answers}, {overall.flagged:,} flagged. Figures are percentages, with 95% intervals."
     if evaluation.reviewed:
-        yield f"{evaluation.reviewed:,} of {overall.answers:,} answers were reviewed."
+        yield f"{evaluation.reviewed:,} of {overall.answers:,} answers have a reviewer's label."
     if 0 < evaluation.reviewed < overall.answers:
         yield (
             "Reviewed answers are not a fair sample: people mostly review what was flagged, which overstates both "
@@ -74,12 +76,15 @@ def _recognition(errors: Errors, wer_by: Mapping[str, Mapping[str, Errors]]) -> 
 def _detection(detection: Detection, evaluation: Evaluation) -> Iterator[str]:
     counts, figures, prompts = detection.counts, detection.figures, len(detection.by_prompt)
     yield ""
-    yield f"Detection: {counts.on_topic:,} on-topic and {counts.off_topic:,} off-topic answers to {prompts:,} prompts"
+    yield (
+        f"Detection: {counts.on_topic:,} on-topic and {counts.off_topic:,} off-topic answers "
+        f"to {counted(prompts, 'prompt')}"
+    )
     if unlabelled := evaluation.overall.answers - detection.answers:
         yield f"  {unlabelled:,} more have no label, and are left out."
     yield (
         f"By score, over the {detection.scored:,} answers that have one ({detection.scored / detection.answers:.1%}). "
-        f"AOR and PRR3 cover the {len(detection.recalls):,} prompts with both kinds."
+        f"AOR and PRR3 cover the {counted(len(detection.recalls), 'prompt')} with both kinds."
     )
     names = [
         *NAMES.items(),
@@ -96,8 +101,8 @@ def _detection(detection: Detection, evaluation: Evaluation) -> Iterator[str]:
         yield "Spread over prompts:"
         rows = [(NAMES[k], s.prompts, *map(percent, (s.mean, s.sd, s.min, s.median, s.max))) for k, s in spread.items()]
         yield from columns([("", "prompts", "mean", "SD", "min", "median", "max"), *rows])
-    if prompts < _FEW_PROMPTS:
-        yield f"Intervals resample prompts, and with fewer than {_FEW_PROMPTS} they are too narrow."
+    if prompts < FEW_PROMPTS:
+        yield TOO_NARROW
     if "seen" not in evaluation.groups:
         yield "To report seen and unseen prompts apart, give --seen or a seen column."
 

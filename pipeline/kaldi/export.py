@@ -15,10 +15,10 @@ from tqdm import tqdm
 from asr.audio import by_file
 from asr.ctc import FAMILIES, Vocabulary, read_vocabulary
 from asr.transcriber import Transcriber
+from pipeline.outputs import OutputFolder
 from pipeline.verdicts import Status, Verdict
 from runtime.arrays import Floats
 from runtime.errors import OfftopicError
-from runtime.files import write_atomically
 from runtime.hub import locate
 
 _NAMES = ("text", "ctm", "tokens.txt", "posteriors.ark", "posteriors.scp")
@@ -28,26 +28,24 @@ class KaldiExport:
     """Made before the run, so that it can refuse early. With a `model`, that model's posteriors are written too."""
 
     def __init__(self, folder: Path, model: str | None) -> None:
-        self._folder, self._model = folder, model
-        if taken := next((folder / name for name in _NAMES if (folder / name).exists()), None):
-            raise OfftopicError(f"{taken} already exists; delete it, or choose another --kaldi-out")
+        self._folder, self._model = OutputFolder(folder, _NAMES, "--kaldi-out"), model
         if model and locate(model).read_json("config.json").get("model_type") not in FAMILIES:
             raise OfftopicError("--posteriors needs a CTC recogniser: Parakeet or wav2vec2")
+        self._folder.create()
 
     def write(self, verdicts: Sequence[Verdict], device: str) -> None:
         keyed = _utterances(verdicts)
-        self._folder.mkdir(parents=True, exist_ok=True)
-        files = {"text": _file(" ".join([key, *v.text.split()]) for key, v in keyed.items()), "ctm": _file(_ctm(keyed))}
-        ark, draft = self._folder / "posteriors.ark", self._folder / ".posteriors.ark.partial"
+        text = _file(" ".join([key, *verdict.text.split()]) for key, verdict in keyed.items())
+        files: dict[str, bytes | Path] = {"text": text, "ctm": _file(_ctm(keyed))}
         if self._model:
+            ark, draft = self._folder.path / "posteriors.ark", self._folder.path / ".posteriors.ark.partial"
             model = locate(self._model)
             with draft.open("wb") as file, closing(Transcriber(model, device)) as transcriber:
                 offsets = _write_archive(file, _posteriors(keyed, transcriber))
             files["posteriors.scp"] = _file(f"{key} {ark.resolve()}:{offsets[key]}" for key in sorted(offsets))
             files["tokens.txt"] = _file(_tokens(read_vocabulary(model)))
-        write_atomically({self._folder / name: content for name, content in files.items()})
-        if self._model:
-            draft.replace(ark)
+            files[ark.name] = draft
+        self._folder.write(files)
 
 
 def _write_archive(file: BinaryIO, matrices: Iterable[tuple[str, Floats]]) -> dict[str, int]:

@@ -40,10 +40,17 @@ def read_hypotheses(path: Path, segments: Mapping[str, Segment]) -> dict[str, st
             timed[line.key, side].append((float(fields[2]) + float(fields[3]) / 2, fields[4]))
     for words in timed.values():
         words.sort(key=lambda word: word[0])
-    texts = {}
+    texts, channels = {}, {side for _, side in timed if side}
+    sides = {segment.side for segment in segments.values() if (segment.file, "") in timed}
+    if sides and channels.isdisjoint(sides):
+        raise OfftopicError(
+            f"{path} calls its channels {', '.join(sorted(channels))}, but reco2file_and_channel calls them "
+            f"{', '.join(sorted(sides))}; make them alike"
+        )
     for name, segment in segments.items():
-        if not (words := timed[name, ""]):
-            words = timed[segment.recording, ""] if not segment.file else timed[segment.file, segment.side]
+        if not (words := timed.get((name, ""), [])):
+            by_file = (segment.file, "") in timed
+            words = timed.get((segment.file, segment.side) if by_file else (segment.recording, ""), [])
             last = None if segment.end is None else bisect_left(words, (segment.end,))
             words = words[bisect_left(words, (segment.start,)) : last]
         texts[name] = spoken(" ".join(word for _, word in words))

@@ -1,9 +1,10 @@
 """Sorts answers into sessions, and tells a test's form from a bank of prompts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
+from unicodedata import normalize
 
 from pipeline.responses import Question, Response
 from pipeline.verdicts import Verdict
@@ -26,9 +27,9 @@ class Session:
 def group_sessions(verdicts: Sequence[Verdict]) -> list[Session]:
     """Answers that name nobody are one session only if they could be: when no prompt is answered twice."""
     groups: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
-    for index, verdict in enumerate(verdicts):
-        if not verdict.response.is_mismatch:
-            groups[_owner(verdict.response)].setdefault(verdict.response.id, index)
+    answers = {index: verdict.response for index, verdict in enumerate(verdicts) if not verdict.response.is_mismatch}
+    for (index, response), owner in zip(answers.items(), _owners([*answers.values()]), strict=True):
+        groups[owner].setdefault(response.id, index)
     sessions = []
     for (name, candidate), by_id in groups.items():
         takes = defaultdict(list)
@@ -57,8 +58,22 @@ def is_form(questions: Sequence[Question], sessions: Sequence[Session], listed: 
     return max(counts) == len(questions) or (listed and len(sessions) <= _FEW_SESSIONS)
 
 
-def _owner(response: Response) -> tuple[str, str]:
-    part = response.recording
-    if not (response.session or response.candidate) and part and (part.start or part.end is not None):
-        return response.file, ""
-    return response.session, response.candidate
+def _owners(responses: Sequence[Response]) -> Iterator[tuple[str, str]]:
+    """Each answer's session and candidate, as first spelt. An unnamed part of a file is its sole named owner's."""
+    spellings: dict[tuple[str, ...], tuple[str, str]] = {}
+    owners = [
+        spellings.setdefault(tuple(map(_folded, own)), own) for own in ((r.session, r.candidate) for r in responses)
+    ]
+    named = defaultdict(set)
+    for response, owner in zip(responses, owners, strict=True):
+        if any(owner):
+            named[response.file].add(owner)
+    for response, owner in zip(responses, owners, strict=True):
+        part, others = response.recording, named[response.file]
+        if not any(owner) and part and (part.start or part.end is not None):
+            owner = min(others) if len(others) == 1 else (response.file, "")
+        yield owner
+
+
+def _folded(name: str) -> str:
+    return " ".join(normalize("NFC", name).casefold().split())

@@ -13,7 +13,8 @@ from pipeline.transcription import Heard
 from pipeline.verdicts import Status, Verdict
 
 _SKIPPED = f"{NOT_FOUND}; it was skipped, or needs the examiner's words in a spoken_as column"
-_NONE_FOUND = f"{NOT_FOUND}, nor was any other; an improvised interview needs timings or separate channels"
+_NONE_FOUND = f"{NOT_FOUND}, nor was any other; an improvised interview needs a manifest with timings"
+_OTHER_CHANNEL = f"{NOT_FOUND}, nor was any other; if the examiner is on another channel, leave the channel out"
 
 
 def screen_sessions(
@@ -54,4 +55,6 @@ def _why_not_found(whole: Verdict, others_found: bool) -> str:
         return f"{NOT_FOUND}, which is damaged: {whole.transcript.lost_seconds:.1f} s were lost"
     if not whole.text:
         return f"{NOT_FOUND}, in which no speech was heard; check the microphone"
-    return _SKIPPED if others_found else _NONE_FOUND
+    if others_found:
+        return _SKIPPED
+    return _OTHER_CHANNEL if whole.response.recording and whole.response.recording.channel else _NONE_FOUND

@@ -1,14 +1,14 @@
 """Seeded sets, made from a suite, of what candidates and test owners really do."""
 
 import re
-from collections import defaultdict
 from dataclasses import replace
 from random import Random
 
 from detector.interface import Prompt
 from detector.text import normalise
 from detector.training.augment import mishear
-from detector.training.fitting import shortened
+from detector.training.fitting import openings
+from detector.training.pairs import grouped
 from recipes.suites import Item, honest_pairs
 
 _EACH = 100
@@ -35,7 +35,7 @@ def behaviours(items: list[Item]) -> dict[str, list[Item]]:
         "honest, after restating the prompt": [replace(item, text=f"{item.prompt.text} {item.text}") for item in some],
         "the prompt, then another speech": [replace(i, text=f"{i.prompt.text} {i.text}") for i in speeches],
         "one on-topic sentence, then another speech": [replace(item, text=opened(item)) for item in speeches],
-        "honest, first 3 to 10 words": [Item(*pair, True) for pair in shortened(honest_pairs(honest), Random(1))],
+        "honest, first 3 to 10 words": [Item(*pair, True) for pair in openings(honest_pairs(honest), Random(1))],
     }
 
 
@@ -66,10 +66,7 @@ def neighbours(items: list[Item], nearest: dict[Prompt, Prompt]) -> list[Item]:
 
 
 def _by_prompt(items: list[Item]) -> dict[Prompt, list[Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[item.prompt].append(item)
-    return groups
+    return grouped(items, lambda item: item.prompt)
 
 
 def _hesitant(text: str, random: Random) -> str:

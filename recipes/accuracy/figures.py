@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from detector.metrics import Scores, prompt_recalls, recall_at
 from recipes.suites import Item
 
-Suites = Mapping[str, Sequence[Item]]
+Suites = dict[str, list[Item]]
 Scored = Mapping[str, Scores]
 
 

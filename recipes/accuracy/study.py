@@ -1,5 +1,6 @@
 """Screens every set once, and turns the verdicts into tables."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,36 +9,41 @@ import numpy as np
 
 from detector.interface import Prompt, Score
 from detector.text import normalise
-from detector.thresholds import Tail
+from detector.thresholds import is_short
+from detector.training.fitting import fit_thresholds
 from pipeline.responses import Response, unnamed
 from pipeline.screener import Screener
-from pipeline.verdicts import Status, Verdict
+from pipeline.verdicts import Status, Verdict, judge
 from recipes.accuracy import cases
-from recipes.accuracy.figures import Scored, aor_gain, headline, labels, recalls
+from recipes.accuracy.figures import Scored, Suites, aor_gain, headline, labels, recalls
 from recipes.corpus import model_written
 from recipes.markdown import table
 from recipes.peers import embed
-from recipes.suites import Item
+from recipes.suites import Item, honest_pairs
 
 _SAMPLE_DRAWS = 3
-_LEVELS = {"A1": 1, "A2": 2, "B1": 3, "B2": 4, "C1": 5, "C2": 6}
-
-Suites = dict[str, list[Item]]
+_LEVEL = re.compile(r"([A-C]?)(\d+(?:\.\d+)?)(\+?)")  # a number, or a CEFR level
 
 
 class _Results:
-    """Takes all the sets in one call, so that a text which they share is encoded once."""
+    """Takes all the sets in one call, so that a text which they share is encoded once. It also serves as a `Scorer`."""
 
     def __init__(self, screener: Screener, sets: Iterable[Sequence[Item]]) -> None:
-        pairs = list(dict.fromkeys((item.prompt, item.text) for items in sets for item in items))
-        responses = [Response("", unnamed(prompt), text=text) for prompt, text in pairs]
-        self._verdicts = dict(zip(pairs, screener.screen_responses(responses, progress=True), strict=True))
+        self._screener, self.revision = screener, screener.detector.scorer.revision
+        self._verdicts: dict[tuple[Prompt, str], Verdict] = {}
+        self.score([(item.prompt, item.text) for items in sets for item in items])
+
+    def score(self, pairs: Sequence[tuple[Prompt, str]], progress: object = None) -> list[Score]:
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in self._verdicts]
+        responses = [Response("", unnamed(prompt), text=text) for prompt, text in new]
+        self._verdicts.update(zip(new, self._screener.screen_responses(responses, progress=True), strict=True))
+        return [self._verdicts[pair].detail or Score(0.0) for pair in pairs]
 
     def verdicts(self, items: Sequence[Item]) -> list[Verdict]:
         return [self._verdicts[item.prompt, item.text] for item in items]
 
     def details(self, items: Sequence[Item]) -> list[Score]:
-        return [verdict.detail or Score(0.0) for verdict in self.verdicts(items)]
+        return self.score([(item.prompt, item.text) for item in items])
 
     def scores(self, suites: Suites, without: str = "") -> Scored:
         return {n: np.array([s.value - s.terms.get(without, 0) for s in self.details(i)]) for n, i in suites.items()}
@@ -131,15 +137,20 @@ def _comparison(suites: Suites, results: _Results, peer: Scored) -> Iterator[str
 
 
 def _at_others(name: str, suites: Suites, results: _Results, screener: Screener) -> tuple[float, float]:
-    """Recall and false alarms on one suite, with the threshold set as the shipped one is, but on the other suites."""
-    others = [item for other, items in suites.items() if other != name for item in items if item.on_topic]
-    tail = Tail.of([score.weakest for score in results.details(others or suites[name])])
-    low = np.array([score.weakest for score in results.details(suites[name])]) < tail.threshold(
-        screener.false_alarm_rate
+    """Recall and false alarms on one suite, with thresholds set as the shipped ones are, but on the other suites."""
+    others = [item for other, items in suites.items() if other != name for item in items]
+    thresholds = fit_thresholds(results, honest_pairs(others or suites[name]))
+    statuses = np.array(
+        [
+            judge(
+                replace(v, threshold=thresholds.threshold(screener.false_alarm_rate, is_short(v.text))), question
+            ).status
+            for v in results.verdicts(suites[name])
+            if (question := v.response.question)
+        ]
     )
-    judged = np.array([v.status in (Status.ON_TOPIC, Status.OFF_TOPIC) for v in results.verdicts(suites[name])])
     honest = labels(suites[name])
-    return 100 * (low & judged)[~honest].mean(), 100 * (low | ~judged)[honest].mean()
+    return 100 * (statuses == Status.OFF_TOPIC)[~honest].mean(), 100 * (statuses != Status.ON_TOPIC)[honest].mean()
 
 
 def _means(suites: Suites, results: _Results) -> list[float]:
@@ -168,9 +179,8 @@ def _held_out() -> Suites:
 
 def _fairness(suites: Suites, results: _Results) -> Iterator[list[object]]:
     for name, items in suites.items():
-        ranked = sorted(
-            (i for i in items if i.on_topic and i.level), key=lambda i: _LEVELS.get(i.level) or float(i.level)
-        )
+        ranks = {i.level: (m[1], float(m[2]), m[3]) for i in items if (m := _LEVEL.fullmatch(i.level.upper()))}
+        ranked = sorted((i for i in items if i.on_topic and i.level in ranks), key=lambda i: ranks[i.level])
         if third := len(ranked) // 3:
             # A level that a boundary falls in is split evenly, since rows of one level have no order.
             for label, part in (("weakest", ranked[:third]), ("strongest", ranked[-third:])):

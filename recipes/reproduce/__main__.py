@@ -3,7 +3,7 @@
 Training takes the project's model-written answers, and those of --train. The same command resumes.
 
 examples:
-  python -m recipes.reproduce suites/ --train nict_jle.jsonl.gz --seen interview
+  python -m recipes.reproduce suites/ --train nict_jle.jsonl.gz --seen-suites interview
   python -m recipes.reproduce suites/ --vectors glove.txt --systems gcbia gcbia-shuffled --out on_glove
   python -m recipes.reproduce --quick
 """
@@ -21,15 +21,16 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     add = parser.add_argument
     add("suites", type=Path, nargs="?", help="a folder of manifests with prompt, transcript and label")
     add("--train", metavar="FILE", type=Path, nargs="+", default=[], help="more answers, as recipes.train reads them")
-    add("--seen", metavar="SUITE", nargs="+", default=[], help="the suites whose prompts are like training's")
+    add("--seen-suites", metavar="NAME", nargs="+", default=[], help="those whose prompts are like training's")
     add("--vectors", metavar="FILE", type=Path, help="a GloVe or word2vec file (default: derived from an encoder)")
     add("--systems", metavar="NAME", nargs="+", choices=ROWS, default=ROWS, help="some rows alone (default: all)")
     add("--quick", action="store_true", help="try everything briefly on model-written data; its figures mean little")
-    add("--out", metavar="DIR", type=Path, default=Path("reproduction"), help="(default: reproduction)")
+    add("--out", metavar="DIR", type=Path, help="(default: reproduction, or quick_reproduction)")
     parser.add_device()
     args = parser.parse_args(arguments)
-    if args.quick == bool(args.suites) or (args.quick and (args.train or args.seen)):
-        parser.error("give a folder of suites, or else --quick, which takes no --train or --seen")
+    if args.quick == bool(args.suites) or (args.quick and (args.train or args.seen_suites)):
+        parser.error("give a folder of suites, or else --quick, which takes no --train or --seen-suites")
+    args.out = args.out or Path("quick_reproduction" if args.quick else "reproduction")
     return args
 
 
@@ -42,12 +43,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from recipes.reproduce.runs import Runs
     from runtime.device import pick_device
 
-    data = quick_data() if args.quick else read_data(args.suites, args.train, args.seen)
-    folder = OutputFolder(args.out, [*tables.FILES, *pictures.FILES])
+    data = quick_data() if args.quick else read_data(args.suites, args.train, args.seen_suites)
+    whole = set(args.systems) == set(ROWS)
+    folder = OutputFolder(args.out, [*tables.FILES, *(pictures.FILES if whole else ())])
     folder.create()
     runs = Runs(args.out, data, args.vectors, args.quick, pick_device(args.device))
     files = tables.make(runs, [row for row in ROWS if row in args.systems])
-    folder.write(files | (pictures.make(runs) if set(args.systems) == set(ROWS) else {}))
+    folder.write(files | pictures.make(runs) if whole else files)
     for line in files[tables.MARKDOWN].decode().splitlines():
         say(line)
     say(f"Tables and pictures: {args.out}")

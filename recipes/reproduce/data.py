@@ -61,7 +61,7 @@ class Data:
 def read_data(folder: Path, files: Sequence[Path], seen: Collection[str]) -> Data:
     suites = read_suites(folder)
     if unknown := set(seen) - suites.keys():
-        raise OfftopicError(f"--seen names {min(unknown)}, but the suites are {', '.join(suites)}")
+        raise OfftopicError(f"--seen-suites names {min(unknown)}, but the suites are {', '.join(suites)}")
     items = [item for own in suites.values() for item in own]
     if len({item.prompt for item in items if item.on_topic} & {i.prompt for i in items if not i.on_topic}) < 3:
         raise OfftopicError(f"{folder} needs three prompts with both labels; pipeline.mismatch makes such a suite")

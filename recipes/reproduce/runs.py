@@ -14,7 +14,7 @@ from detector.metrics import Scores
 from detector.systems import COSINE, GCBIA, RESPONSE_VSM, SIAMESE, WORD_ENCODER, parts
 from detector.training.building import build_detector, finish_detector
 from detector.training.fitting import fit_thresholds
-from detector.training.pairs import Pair, as_answered
+from detector.training.pairs import Pair, as_answered, as_asked
 from detector.training.plan import Start, usual_schedule
 from pipeline.cli import say
 from recipes.reproduce.data import Data
@@ -60,7 +60,7 @@ class Runs:
             schedule = replace(usual_schedule(start, len(pairs)), shuffled=row == SHUFFLED)
             schedule = replace(schedule, epochs=1, batch=64) if self.quick else schedule
             scorer = build_detector(folder, start, pairs, schedule, self.device)
-            finish_detector(folder, fit_thresholds(scorer, as_answered(self.data.held_out, row)))
+            finish_detector(folder, fit_thresholds(scorer, as_answered(as_asked(self.data.held_out, row))))
         return folder
 
     def training(self, part: int) -> list[Pair]:

@@ -10,11 +10,11 @@ examples:
 """
 
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from pipeline.cli import Parser, run_command, say
+from pipeline.cli import Parser, run_command, say, whole_number
 from pipeline.defaults import ASR, FALSE_ALARM_RATE
 from runtime.errors import OfftopicError
 
@@ -26,7 +26,9 @@ _DEGRADATIONS = ("noise:5", "noise:0", "noise:-3", "reverb:1", "telephone:3400",
 def parse(arguments: Sequence[str] | None) -> Namespace:
     parser = Parser("recipes.robustness", __doc__)
 
-    def add(name: str, metavar: str, kind: type, default: object, meaning: str, nargs: str | None = None) -> None:
+    def add(
+        name: str, metavar: str, kind: Callable[[str], object], default: object, meaning: str, nargs: str | None = None
+    ) -> None:
         shown = " ".join(map(str, default)) if isinstance(default, tuple) else default
         meaning += "" if default is None else f" (default: {shown})"
         parser.add_argument(name, metavar=metavar, type=kind, default=default, help=meaning, nargs=nargs)
@@ -39,11 +41,17 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     add("--asr", "MODEL", str, _RECOGNISERS, "the real recognisers", "+")
     add("--degrade", "KIND:AMOUNT", str, _DEGRADATIONS, "SNR in dB, seconds of echo, top of the band, factor", "*")
     add("--wer", "PERCENT", float, (13, 23, 40), "the simulated error rates", "*")
-    add("--limit", "N", int, None, "to save time, simulate them on at most this many honest answers a prompt")
+    add(
+        "--limit",
+        "N",
+        whole_number(1),
+        None,
+        "to save time, simulate them on at most this many honest answers a prompt",
+    )
     add("--confusions", "DIR", Path, None, "imitate the errors of this run, which has references")
-    add("--sample", "N", int, 120, "how many answers the real recognisers hear; 0 for none")
-    add("--max-words", "N", int, 50, "the longest answer that Piper speaks")
-    add("--seed", "N", int, 0, "for the sample, the noise and the simulated errors")
+    add("--sample", "N", whole_number(0), 120, "how many answers the real recognisers hear; 0 for none")
+    add("--max-words", "N", whole_number(1), 50, "the longest answer that Piper speaks")
+    parser.add_seed()
     parser.add_device()
     return parser.parse_args(arguments)
 
@@ -82,8 +90,6 @@ def _check(args: Namespace) -> None:
 
     if not all(1 <= wer <= 100 * MAX_WER for wer in args.wer):
         raise OfftopicError(f"--wer takes percentages from 1 to {100 * MAX_WER:g}, as in --wer 13 23")
-    if min(args.sample, args.seed, args.limit or 0) < 0:
-        raise OfftopicError("--sample, --limit and --seed cannot be negative")
     if not args.sample and not (args.confusions and args.wer):
         raise OfftopicError("--sample 0 leaves only simulated errors, which need --confusions and a --wer")
     if any(source.is_dir() and source.resolve().is_relative_to(args.out.resolve()) for source in args.inputs):

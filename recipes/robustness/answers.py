@@ -1,14 +1,15 @@
 """Reads the answers of the experiment. In each, `text` is what was really said."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+from detector.training.pairs import grouped
 from pipeline.evaluation.pairing import is_honest, pair_with_others
 from pipeline.inputs import read_inputs
 from pipeline.responses import Response
+from pipeline.results import RUN
 from pipeline.screener import Screener, gather
 from pipeline.store import Store
 from runtime.errors import OfftopicError
@@ -18,6 +19,12 @@ def read_answers(sources: Sequence[Path], prompts: Path | None) -> list[Response
     """With several sources, each keeps its own prompts, though their ids may be the same."""
     answers = []
     for place, source in enumerate(sources, 1):
+        if (source / RUN).is_file():
+            raise OfftopicError(
+                f"{source} is a results folder; give the recordings or the manifest that it was made from"
+            )
+        if source.is_dir() and not prompts:
+            raise OfftopicError(f"the recordings in {source} need their prompts: give --prompts FILE")
         for answer in read_inputs(source, prompts).responses:
             if answer.error or not answer.question:
                 raise OfftopicError(f"{source}, {answer.id}: {answer.error}")
@@ -42,10 +49,7 @@ def limited(answers: Sequence[Response], most: int, seed: int) -> list[Response]
     """At most `most` honest answers a prompt. The others go wherever they appear, since each new text takes time."""
     honest = [answer for answer in answers if is_honest(answer)]
     Random(seed).shuffle(honest)
-    by_prompt = defaultdict(list)
-    for answer in honest:
-        by_prompt[answer.question].append(answer)
-    kept = [answer for own in by_prompt.values() for answer in own[:most]]
+    kept = [answer for own in grouped(honest, lambda answer: answer.question).values() for answer in own[:most]]
     dropped = {answer.text for answer in honest} - {answer.text for answer in kept}
     return kept + [answer for answer in answers if not is_honest(answer) and answer.text not in dropped]
 

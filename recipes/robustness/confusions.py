@@ -18,6 +18,10 @@ _LOOKALIKES = 12
 _PRIOR_WORDS = 10
 
 
+class TooFewErrors(OfftopicError):
+    """There is too little to imitate."""
+
+
 class Confusions:
     """`vocabulary` supplies substitutes for the words that the recogniser was never seen to get wrong."""
 
@@ -27,7 +31,7 @@ class Confusions:
         pairs = [pair for alignment in alignments if any(said for said, _ in alignment) for pair in alignment]
         swaps = [(said, heard) for said, heard in pairs if said and heard and said != heard]
         if self.errors.errors < _FEWEST_ERRORS or not swaps:
-            raise OfftopicError(
+            raise TooFewErrors(
                 f"the recogniser made {self.errors.errors} errors, and it takes {_FEWEST_ERRORS} with a substitution "
                 "to imitate it; use more audio, a harsher --degrade, or --confusions with a run that has references"
             )

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from pipeline.evaluation.intervals import Estimate
+from pipeline.cli import counted
+from pipeline.evaluation.intervals import FEW_PROMPTS, TOO_NARROW, Estimate
 from pipeline.evaluation.layout import columns, percent
 from pipeline.tables import format_table
 from pipeline.verdicts import Status
 from recipes.robustness.experiment import Point
+
+_SUSPECT = 0.05
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Series:
     def title(self) -> str:
         detection = self.points[0].detection
         counts = f"{detection.counts.on_topic:,} on-topic, {detection.counts.off_topic:,} off-topic"
-        return f"{self.name}: {counts}, {len(detection.by_prompt)} prompts"
+        return f"{self.name}: {counts}, {counted(len(detection.by_prompt), 'prompt')}"
 
 
 def table(series: Sequence[Series]) -> bytes:
@@ -39,6 +42,13 @@ def lines(series: Series) -> Iterator[str]:
         cells = figures.get("aor"), point.fall, figures["false_alarms"], percent(_share(point, Status.UNCLEAR))
         rows.append((name, percent(point.wer), *cells, percent(figures["recall"].value)))
     yield from columns(rows)
+    if len(series.points[0].detection.by_prompt) < FEW_PROMPTS:
+        yield TOO_NARROW
+    if _share(series.points[0], Status.OFF_TOPIC) > _SUSPECT:
+        yield (
+            "Many answers that are taken to be honest are off_topic with no errors at all. If they really are, they "
+            "distort every row: find them with pipeline.run, and label them."
+        )
     twins = [(point.detection.figures, point.twin.detection.figures) for point in series.points if point.twin]
     for key, name in (("aor", "AOR"), ("false_alarms", "False alarms")):
         if gaps := [100 * (twin[key].value - real[key].value) for real, twin in twins if key in real and key in twin]:

@@ -1,7 +1,5 @@
 """The audio of the experiment: a sample of the answers, spoken by Piper where they have no recording."""
 
-import hashlib
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,11 +10,11 @@ import numpy as np
 from asr.audio import RATE, AudioError, Recording, Wave, digest, wav_bytes
 from asr.decoding import decode
 from detector.text import count_words, has_words
+from detector.training.pairs import grouped
 from pipeline.responses import Response
 from recipes.robustness.degradations import Degradation
-from recipes.voices import VOICES, speak
+from recipes.voices import VOICES, spoken_file
 from runtime.errors import OfftopicError
-from runtime.files import write_atomically
 
 _A_PROMPT = 10
 
@@ -27,10 +25,8 @@ def draw_sample(honest: Sequence[Response], size: int, most_words: int, seed: in
     AOR turns on a prompt's worst honest answer, so the sample takes several answers to each of a few prompts.
     """
     recorded = [answer for answer in honest if answer.recording]
-    by_prompt = defaultdict(list)
-    for answer in recorded or [a for a in honest if 0 < count_words(a.text or "") <= most_words]:
-        by_prompt[answer.question].append(answer)
-    random, groups = Random(seed), list(by_prompt.values())
+    usable = recorded or [answer for answer in honest if 0 < count_words(answer.text or "") <= most_words]
+    random, groups = Random(seed), list(grouped(usable, lambda answer: answer.question).values())
     random.shuffle(groups)
     for group in groups:
         random.shuffle(group)
@@ -46,12 +42,7 @@ def spoken(answer: Response, place: int, folder: Path) -> Response:
         return answer
     # Piper would spell out "mhmm" letter by letter.
     text = " ".join(item for item in (answer.text or "").split() if count_words(item) or not has_words(item))
-    voice = VOICES[place % len(VOICES)]
-    path = folder / f"{hashlib.sha256(ascii((voice, text)).encode()).hexdigest()[:24]}.wav"
-    if not path.exists():
-        folder.mkdir(exist_ok=True)
-        write_atomically({path: wav_bytes(speak(text, voice), RATE)})
-    return replace(answer, recording=Recording(path))
+    return replace(answer, recording=Recording(spoken_file(text, VOICES[place % len(VOICES)], folder)))
 
 
 def degraded(recording: Recording, degradation: Degradation, seed: int, path: Path) -> Recording:

@@ -18,7 +18,7 @@ from pipeline.screener import Screener
 from pipeline.store import Store
 from pipeline.transcription import LocalWorkers
 from recipes.robustness.answers import limited, with_off_topic, with_references
-from recipes.robustness.confusions import Confusions
+from recipes.robustness.confusions import Confusions, TooFewErrors
 from recipes.robustness.experiment import Experiment, Point
 from recipes.robustness.report import Series
 from recipes.robustness.simulation import MAX_WER
@@ -45,7 +45,10 @@ def study(args: Namespace, answers: Sequence[Response], store: Store) -> Iterato
             name, sample = _sample(args, answers)
             experiment = Experiment(sample, screener)
             heard = [experiment.recognise(store, each, args.seed) for each in (None, *args.degrade)]
-            confusions = confusions or Confusions([a for _, alignments in heard for a in alignments], vocabulary)
+            try:
+                confusions = confusions or Confusions([a for _, alignments in heard for a in alignments], vocabulary)
+            except TooFewErrors as error:
+                say(f"Nothing is simulated: {error}.")
             real = [point for point, _ in heard]
             real[1:1] = _other_recognisers(experiment, args.asr[1:], screener, store)
             twinned = [_twinned(p, experiment, confusions, args.seed + place) for place, p in enumerate(real)]
@@ -77,8 +80,10 @@ def _other_recognisers(
         yield experiment.recognise(store)[0]
 
 
-def _twinned(point: Point, experiment: Experiment, confusions: Confusions, seed: int) -> Point:
-    return replace(point, twin=experiment.simulate(point.wer, confusions, seed)) if point.wer <= MAX_WER else point
+def _twinned(point: Point, experiment: Experiment, confusions: Confusions | None, seed: int) -> Point:
+    if confusions is None or point.wer > MAX_WER:
+        return point
+    return replace(point, twin=experiment.simulate(point.wer, confusions, seed))
 
 
 def _alignments(folder: Path) -> list[Alignment]:

@@ -7,7 +7,7 @@ examples:
   python -m recipes.sessions overhead manifest.csv      what the sessions and the report add to a run
   python -m recipes.sessions page suites/telephone.csv  the page with 20,000 answers; needs playwright and chromium
 
-The tables are manifests of transcripts with `label` and `speaker` columns.
+The tables are manifests of transcripts with a `speaker` column. Answers labelled off_topic are left out.
 """
 
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser("recipes.sessions", __doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("paths", type=Path, nargs="+")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_seed()
     args = parser.parse_args(arguments)
     for line in measures[args.measure](args.paths, args.seed):
         say(line)

@@ -2,13 +2,17 @@
 
 from pathlib import Path
 
+from pipeline.evaluation.pairing import is_honest
 from pipeline.inputs import read_inputs
 from pipeline.responses import Response
-from pipeline.verdicts import Status
+from runtime.errors import OfftopicError
 
 
 def honest_responses(path: Path) -> list[Response]:
-    return [response for response in read_inputs(path).responses if response.columns["label"] == Status.ON_TOPIC]
+    honest = list(filter(is_honest, read_inputs(path).responses))
+    if len({response.question for response in honest}) < 3:
+        raise OfftopicError(f"{path} needs on-topic answers to three prompts")
+    return honest
 
 
 def share(count: int, total: int) -> str:

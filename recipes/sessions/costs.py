@@ -71,7 +71,7 @@ def page(paths: Sequence[Path], seed: int) -> Iterator[str]:
         from playwright.sync_api import sync_playwright
 
     with Screener() as screener:
-        sample = screener.screen_responses(Random(seed).sample(honest_responses(paths[0]), 100))
+        sample = screener.screen_responses(Random(seed).choices(honest_responses(paths[0]), k=100))
     verdicts = [
         replace(v, response=replace(v.response, id=str(n), candidate=str(n // 20))) for n, v in enumerate(sample * 200)
     ]

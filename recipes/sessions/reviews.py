@@ -1,11 +1,11 @@
 """How many honest sessions are reviewed, and how many planted faults are found."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+from detector.training.pairs import grouped
 from pipeline.screener import Screener
 from pipeline.sessions.findings import Kind
 from pipeline.sessions.review import Survey, survey
@@ -24,11 +24,11 @@ def review(paths: Sequence[Path], seed: int) -> Iterator[str]:
 def _review(name: str, screener: Screener, verdicts: Sequence[Verdict], random: Random) -> Iterator[str]:
     """Real speakers' sessions are short, so longer ones are drawn from many speakers' answers."""
     yield f"{name}: honest answers flagged {share(sum(v.flagged for v in verdicts), len(verdicts))}"
-    real = survey(screener, [_by(v, v.response.columns["speaker"]) for v in verdicts], [], "bank")
+    real = survey(
+        screener, [_by(v, v.response.columns.get("speaker", v.response.candidate)) for v in verdicts], [], "bank"
+    )
     yield f"  real speakers reviewed {_reviewed(real)}"
-    by_prompt = defaultdict(list)
-    for verdict in verdicts:
-        by_prompt[verdict.response.question].append(verdict)
+    by_prompt = grouped(verdicts, lambda verdict: verdict.response.question)
     questions = list(filter(None, by_prompt))
     pooled = survey(screener, [_by(v, str(place)) for place, v in enumerate(verdicts)], questions, "fixed")
     yield f"  honest answers with a finding {share(len(pooled.findings), len(verdicts))}, {pooled.untried} untried"

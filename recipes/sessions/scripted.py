@@ -1,6 +1,5 @@
 """Two-voice recordings of scripted tests, synthesised from model-written text, with the true time of each answer."""
 
-import hashlib
 import re
 from collections import defaultdict
 from dataclasses import dataclass
@@ -10,10 +9,11 @@ from random import Random
 import numpy as np
 
 from asr.audio import RATE, Wave
+from asr.decoding import decode_whole
 from detector.interface import Prompt
 from pipeline.responses import Question
 from recipes.corpus import model_written
-from recipes.voices import VOICES, speak
+from recipes.voices import VOICES, spoken_file
 
 _LEAD_INS = (
     "", "", "", "", "Thank you.", "Okay, next question.", "Good. Now,", "Let's move on to something else.", "I see.",
@@ -112,8 +112,5 @@ class _Tape:
         self.wait(self._random.uniform(*pause))
         start = self._seconds
         if text:
-            path = self._cache / f"{hashlib.sha256(f'{voice} {text}'.encode()).hexdigest()[:16]}.npy"
-            if not path.exists():
-                np.save(path, speak(text, voice))
-            self.parts.append(np.load(path))
+            self.parts.append(decode_whole(spoken_file(text, voice, self._cache)))
         return start, self._seconds

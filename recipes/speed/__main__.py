@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from pipeline.cli import Parser, run_command, say
+from pipeline.cli import Parser, run_command, say, whole_number
 from runtime.errors import OfftopicError
 
 
@@ -27,8 +27,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     add("manifest", type=Path, help="a table with the columns file and reference")
     add("--transcripts", metavar="FILE", type=Path, help="a labelled manifest of transcripts, for text and study")
     add("--races", metavar="NAME", nargs="+", help="(default: all)")
-    add("--first", metavar="N", type=int, help="use only the first N files")
-    add("--runs", metavar="N", type=int, default=1, help="report the median of N runs (default: 1)")
+    add("--first", metavar="N", type=whole_number(1), help="use only the first N files")
+    add("--runs", metavar="N", type=whole_number(1), default=1, help="report the median of N runs (default: 1)")
     parser.add_device()
     args = parser.parse_args(arguments)
 
@@ -37,14 +37,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from runtime.device import core_count, pick_device
 
     files, references = read_recordings(args.manifest, args.first)
-    if not files or args.runs < 1:
-        raise OfftopicError("there must be at least one file and one run")
+    if not files:
+        raise OfftopicError(f"{args.manifest} lists no files")
     device = pick_device(args.device)
     with TemporaryDirectory() as scratch:
         races = Races(files, args.transcripts, device, Path(scratch))
         if unknown := set(args.races or []) - races.all.keys():
             raise OfftopicError(f"no race is named {min(unknown)}, or it needs --transcripts (see --help)")
-        races.warm_up()
+        races.warm_up(args.races or races.all)
         say(f"{len(files)} files, {core_count()} cores, device {device}")
         say("| race | ours, s | peer, s | times as fast | our WER | peer's WER |")
         say("|---|---|---|---|---|---|")

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -49,9 +49,12 @@ class Races:
         if transcripts:
             self.all |= {"text": lambda: self._text(transcripts), "study": lambda: self._study(transcripts)}
 
-    def warm_up(self) -> None:
+    def warm_up(self, names: Collection[str]) -> None:
         """Fills the model caches, so that no race pays for a download or a conversion."""
-        self._command([self._one_file()])
+        if {"command", "one-file"} & set(names):
+            self._command([self._one_file()])
+        else:
+            self._screen(self._manifest([self._one_file()]), self._folder())
 
     def _command(self, files: list[Path], scored: bool = True) -> tuple[Lap, Lap]:
         ours = self._screen(self._manifest(files), self._folder())
@@ -84,9 +87,8 @@ class Races:
         """Evaluating and calibrating on a run, beside the run itself."""
         out = self._folder()
         run = self._screen(manifest, out)
-        seconds = (
-            _process("pipeline.evaluate", out)[0] + _process("pipeline.calibrate", out, "--out", out / "c.json")[0]
-        )
+        seconds = _process("pipeline.evaluate", out)[0]
+        seconds += _process("pipeline.calibrate", out, "--out", out / "c.json", "--device", self._device)[0]
         return Lap(seconds), Lap(run.seconds)
 
     def _screen(self, manifest: Path, out: Path) -> Lap:

@@ -23,6 +23,13 @@ def test_few_topics_are_split_by_answer_unless_that_is_ruled_out():
         split(PAIRS[:48], 0.25, 0, ("prompt",))
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_one_large_topic_is_not_held_out_to_leave_little_to_train_on(seed):
+    large = [Pair("big", f"answer {n}", "big") for n in range(2_000)]
+    kept, held = split(PAIRS + large, 0.2, seed, ())
+    assert set(large) <= set(kept) and held
+
+
 def test_a_negative_is_on_another_topic_even_when_its_batch_has_none():
     random = Random(0)
     assert {unrelated(PAIRS[0], random, PAIRS[:25], PAIRS).topic for _ in range(50)} == {"t1"}

@@ -104,8 +104,18 @@ def test_decisions_give_labels_and_a_warning(results, write_csv, capsys):
     assert detection["false_alarms"]["value"] == 1
     assert not {"recall", "aor", "auc", "precision"} & detection.keys()
     shown = capsys.readouterr().out
-    assert "1 of 3 answers were reviewed" in shown
+    assert "1 of 3 answers have a reviewer's label" in shown
     assert "not a fair sample" in shown
+
+
+def test_several_reviewers_decisions_are_merged_unless_they_disagree(results, write_csv):
+    folder, first = results([{}, {}, {}]), write_csv("one.csv", ["id", "label"], ["r0", ON])
+    options = ["--decisions", first, "--decisions", write_csv("two.csv", ["id", "label"], ["r1", OFF])]
+    counts = evaluated(folder, *options)["detection"]["counts"]
+    assert (counts["on_topic"], counts["off_topic"]) == (1, 1)
+    write_csv("two.csv", ["id", "label"], ["r0", OFF])
+    with pytest.raises(OfftopicError, match=r"opposite label on line 2 of .*one\.csv"):
+        evaluated(folder, *options)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +127,7 @@ def test_decisions_give_labels_and_a_warning(results, write_csv, capsys):
         ({"label": ON, "status": "fine"}, [], "not a status"),
         ({"label": ON, "seen": "often"}, [], "seen must be"),
         ({"label": ON}, ["--by", "level"], "no column level"),
-        ({"label": ON}, ["--prevalence", "1.3"], "0.013"),
+        ({"label": ON}, ["--prevalence", "1.3"], "between 0 and 1"),
     ],
 )
 def test_bad_input_is_explained_and_nothing_is_written(results, row, options, message):

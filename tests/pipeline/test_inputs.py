@@ -101,6 +101,45 @@ def test_a_manifest_that_is_refused(write_csv, rows, message):
         read_inputs(write_csv("m.csv", *rows))
 
 
+def test_ids_outlast_an_inserted_row(touch, write_csv, prompts):
+    touch("a.wav", "b.wav")
+    header, rows = ["file", "prompt_id", "start"], [["a.wav", "q1", 5], ["a.wav", "Q2", 20], ["a.wav", "q2", 40]]
+    for inserted in ([], [["b.wav", "q1", 0]]):
+        responses = read_inputs(write_csv("m.csv", header, *inserted, *rows), prompts).responses
+        assert [r.id for r in responses[-3:]] == ["a.wav#q1", "a.wav#q2@20", "a.wav#q2@40"]
+
+
+def test_an_answer_with_no_end_lasts_until_the_next_on_its_channel(touch, write_csv, prompts):
+    touch("a.wav")
+    rows = [["a.wav", "q2", 20, 1], ["a.wav", "q1", 5, 1], ["a.wav", "q1", 9, 2], ["a.wav", "q1", "", 1]]
+    responses = read_inputs(write_csv("m.csv", ["file", "prompt_id", "start", "channel"], *rows), prompts).responses
+    assert [response.recording.end for response in responses] == [None, 20, None, None]
+
+
+@pytest.mark.parametrize(
+    ("headings", "message"),
+    [(["Start time", "End time"], "name the columns start and end"), (["start", "end"], "no answer .* lasts a second")],
+)
+def test_times_that_would_be_misread_stop_the_run(headings, message, write_csv, prompts):
+    rows = [["a.wav", "q1", "0.06", "0.15"], ["a.wav", "q2", "0.19", "0.28"]]
+    with pytest.raises(OfftopicError, match=message):
+        read_inputs(write_csv("m.csv", ["file", "prompt_id", *headings], *rows), prompts)
+
+
+def test_a_start_time_passes_through_where_each_answer_has_its_own_file(touch, write_csv, prompts):
+    touch("a.wav", "b.wav")
+    rows = [["a.wav", "q1", "09:00"], ["a.wav", "q2", "09:00"], ["b.wav", "q2", "09:30"]]
+    responses = read_inputs(write_csv("m.csv", ["file", "prompt_id", "start_time"], *rows), prompts).responses
+    assert [(r.error, r.columns["start_time"]) for r in responses] == [("", row[2]) for row in rows]
+
+
+def test_a_prompts_file_in_the_wrong_place_is_refused(tmp_path, prompts):
+    with pytest.raises(OfftopicError, match="without --prompt"):
+        read_inputs(tmp_path, prompt=str(prompts))
+    with pytest.raises(OfftopicError, match="recordings first"):
+        read_inputs(prompts, tmp_path)
+
+
 def test_recordings_beside_earlier_results_are_still_found(tmp_path, touch, prompts):
     touch("a/day1/c1_q1.wav", "a/day1/transcripts.sqlite", "a/day1/results.csv", "a/day1/clips/x_q1.mp3")
     assert [response.file for response in read_inputs(tmp_path / "a", prompts).responses] == ["day1/c1_q1.wav"]

@@ -89,6 +89,16 @@ def test_hypotheses_are_screened_with_no_audio(hypotheses, data, prompts, tmp_pa
     assert (two["prompt_id"], two["status"]) == ("q2", "no_speech")
 
 
+@pytest.mark.parametrize("ctm", ["call 1 0.5 0.3 RICE\n", "tape B 0.5 0.3 RICE\ntape A 0.5 0.3 EXAMINER\n"])
+def test_a_ctm_may_name_the_recording_or_its_file_and_channel(ctm, data, prompts, tmp_path):
+    (data / "reco2file_and_channel").write_text("call tape B\n")
+    (hypotheses := tmp_path / "hyp.ctm").write_text(ctm)
+    assert [r.text for r in read_inputs(data, prompts, None, hypotheses).responses] == ["RICE", ""]
+    hypotheses.write_text("tape 2 0.5 0.3 RICE\n")
+    with pytest.raises(OfftopicError, match="channels 2, but reco2file_and_channel calls them B"):
+        read_inputs(data, prompts, None, hypotheses)
+
+
 def test_a_data_directory_in_and_kaldi_files_out(data, prompts, tmp_path, speak, read_csv):
     wave = np.zeros((2, 8 * RATE), np.float32)
     for channel, second, text in ((0, 1, "this is the examiner"), (1, 1, COOK), (1, 5, TRIP)):
@@ -109,5 +119,8 @@ def test_a_data_directory_in_and_kaldi_files_out(data, prompts, tmp_path, speak,
         "".join(tokens[t] for t in best[np.diff(best, prepend=-1) != 0]).replace("<blk>", "").split("▁")[1:]
         == TRIP.split()
     )
-    with pytest.raises(OfftopicError, match="already exists"):
-        run.main(arguments)
+    assert run.main(arguments[:-1]) == 0
+    assert sorted(path.name for path in out.glob("[!.]*")) == ["ctm", "text"]
+    with pytest.raises(OfftopicError, match="choose another --kaldi-out"):
+        run.main([*arguments[:-2], str(data)])
+    assert "[noise]" in (data / "text").read_text()

@@ -41,6 +41,8 @@ def test_answers_go_to_unrelated_prompts_only(write_csv, tmp_path, capsys):
 def test_a_run_becomes_a_labelled_set_that_can_be_evaluated(write_csv, tmp_path):
     first, labelled, second = tmp_path / "first", tmp_path / "set", tmp_path / "second"
     run.main([str(write_csv("answers.csv", *ANSWERS)), "--out", str(first), "--device", "cpu"])
+    reviewed = made(first, labelled, "--decisions", write_csv("decisions.csv", ["id", "label"], ["1", "off_topic"]))
+    assert [r.columns["label"] for r in reviewed if r.id.startswith("1")] == ["off_topic"]
     made(first, labelled)
     run.main([str(labelled / "manifest.csv"), str(labelled / "prompts.csv"), "--out", str(second), "--device", "cpu"])
     evaluate.main([str(second)])

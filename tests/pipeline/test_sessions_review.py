@@ -4,9 +4,11 @@ from random import Random
 import pytest
 from scipy.stats import binom
 
+from asr.audio import Recording
 from detector.interface import Prompt, Score
 from pipeline.responses import Question, Response
 from pipeline.sessions.findings import Kind
+from pipeline.sessions.groups import group_sessions
 from pipeline.sessions.repeats import find_repeats
 from pipeline.sessions.review import chance_of, survey
 from pipeline.verdicts import Status, Verdict
@@ -32,6 +34,21 @@ def session(size, flags=0, candidate="ana"):
 
 def speech(random, words=60):
     return [f"w{int(random.paretovariate(0.3))}" for _ in range(words)]
+
+
+def test_one_candidate_spelt_two_ways_has_one_session():
+    (only,) = group_sessions([answer("Ben Lee", TOWN), answer("ben  lee", MEAL)])
+    assert (only.candidate, only.answers) == ("Ben Lee", [0, 1])
+
+
+def test_unnamed_parts_of_a_recording_belong_to_its_one_named_candidate():
+    def part(candidate, start):
+        verdict = answer(candidate, BANK[start])
+        return replace(verdict, response=replace(verdict.response, file="a.wav", recording=Recording(b"", start)))
+
+    parts = [part("ana", 1), part("", 2)]
+    assert [(each.candidate, each.answers) for each in group_sessions(parts)] == [("ana", [0, 1])]
+    assert [each.candidate for each in group_sessions([*parts, part("ben", 3)])] == ["ana", "", "ben"]
 
 
 def test_chance_agrees_with_scipy():

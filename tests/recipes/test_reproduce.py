@@ -19,7 +19,7 @@ def test_the_quick_form_writes_every_row_and_picture_and_resumes(tmp_path, read_
 
     monkeypatch.delattr(runs, "build_detector")
     main([*options, "--systems", "tree-all"])
-    assert read_csv(tmp_path / "table.csv") == [table["tree-all"]]
+    assert read_csv(tmp_path / "table.csv") == [table["tree-all"]] and (tmp_path / "amount.png").exists()
     (tmp_path / "glove.txt").write_text("word 1 2 3")
     with pytest.raises(OfftopicError, match="other data or vectors"):
         main([*options, "--vectors", str(tmp_path / "glove.txt")])

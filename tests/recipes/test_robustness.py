@@ -127,7 +127,7 @@ def test_transcripts_alone_borrow_the_errors_of_a_run(write_csv, read_csv, tmp_p
 
 def test_speech_is_made_once_and_without_fillers(tmp_path, monkeypatch):
     said = []
-    monkeypatch.setattr(speech, "speak", lambda *given: said.append(given) or tone(200))
+    monkeypatch.setattr("recipes.voices.speak", lambda *given: said.append(given) or tone(200))
     for place in (0, 1, 0):
         speech.spoken(Response("1", None, text="Mhmm. I like, er, tea."), place, tmp_path)
     assert said == [("I like, tea.", voice) for voice in speech.VOICES[:2]]
@@ -165,3 +165,5 @@ def test_recordings_give_a_table_and_a_picture_and_are_transcribed_once(
     monkeypatch.setattr(LocalWorkers, "submit", lambda *_: pytest.fail("audio was transcribed again"))
     main([str(manifest), "--out", str(out), *options])
     assert read_csv(out / "robustness.csv") == table
+    main([str(manifest), "--out", str(out), *options[:3]])  # the clean audio has too few errors to imitate
+    assert [row["source"] for row in read_csv(out / "robustness.csv")] == ["reference", "recogniser"]

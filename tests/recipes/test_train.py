@@ -8,6 +8,7 @@ from detector.training import checkpoint
 from detector.training.pairwise import Pairwise
 from pipeline import OfftopicError, Screener, calibrate, run
 from recipes import training_speed
+from recipes.pairs import read_pairs
 from recipes.train import main
 
 TOPICS = {
@@ -78,7 +79,8 @@ def test_an_encoder_is_tuned_and_the_result_screens(pairs, tmp_path, start):
 
 @pytest.mark.parametrize("system", ["att-rnn", "wmd", "tree-all", "response-vsm"])
 def test_a_published_system_saves_no_pickle_and_screens(system, pairs, vectors, tmp_path, write_csv, read_csv):
-    train(pairs, "--system", system, "--vectors", vectors, "--epochs", 2, "--out", tmp_path / "mine")
+    options = ["--vectors", vectors, "--epochs", 2][: {"wmd": 2, "response-vsm": 0}.get(system)]
+    train(pairs, "--system", system, *options, "--out", tmp_path / "mine")
     assert {path.suffix for path in (tmp_path / "mine").rglob("*.*")} == {".json", ".safetensors"}
     manifest = write_csv(
         "new.csv", ["prompt", "transcript"], ["What do you cook?", "rice and fish"], ["Any pets?", "two old dogs"]
@@ -98,7 +100,7 @@ def test_the_response_vsm_knows_the_held_out_prompts_too(pairs, tmp_path):
 
 
 def test_both_sides_of_the_training_race_take_the_same_pairs(pairs, vectors, capsys):
-    training_speed.main([str(pairs), "--vectors", str(vectors), "--batch", "6", "--pairs", "12", "--device", "cpu"])
+    training_speed.main([str(pairs), "--vectors", str(vectors), "--batch", "6", "--count", "12", "--device", "cpu"])
     ours, published, _ = capsys.readouterr().out.splitlines()
     assert "12 pairs, with answers of 4 words" in ours and "12 pairs, with answers of 4 words" in published
 
@@ -110,6 +112,26 @@ def test_training_stops_three_epochs_after_its_best_and_keeps_that_one(pairs, ve
         train(pairs, "--vectors", vectors, "--epochs", epochs, "--out", tmp_path / name)
         assert len(list(losses)) == (1 if name == "stopped" else 4)
     assert len({(tmp_path / name / "weights.safetensors").read_bytes() for name in ("stopped", "brief")}) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--system", "wmd", "--epochs", 3], "trains no network"),
+        (["--system", "question-vsm", "--vectors", "glove.txt"], "no word vectors"),
+        (["--batch", 1], "--batch: expected a whole number of 4 or more"),
+        (["--learning-rate", 5], "--learning-rate: expected a number between 0 and 1"),
+    ],
+)
+def test_an_option_that_cannot_apply_is_named(options, message, pairs, tmp_path):
+    with pytest.raises(OfftopicError, match=message):
+        train(pairs, *options, "--out", tmp_path / "mine")
+
+
+def test_only_our_own_flags_keep_a_row_from_training(write_csv):
+    statuses = ["graded"] * 20 + ["on_topic", "off_topic", "unclear"]
+    rows = [[f"question {n % 2}", f"answer {n}", status] for n, status in enumerate(statuses)]
+    assert len(read_pairs(write_csv("pairs.csv", ["prompt", "response", "status"], *rows))) == 21
 
 
 def test_training_refuses_a_used_folder_and_too_little_data(pairs, tmp_path, write_csv):

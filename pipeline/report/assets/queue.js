@@ -85,7 +85,7 @@ function showRows() {
 
 function decide(choice) {
   const status = current && choices(current)[choice];
-  if (!status) return;
+  if (!status) return current?.status === "error" && move(1); // such a row has nothing to decide
   undoable.push([current, decisionOn(current)]);
   storeDecision(current, status);
   move(1);
