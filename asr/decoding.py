@@ -51,7 +51,7 @@ def decode(source: Source) -> Iterator[Chunk]:
 
 def decode_whole(source: Source) -> Wave:
     """All of a file as one mono wave. For short files: its memory follows the length."""
-    return np.concatenate([chunk.mono() for chunk in decode(source)])
+    return np.concatenate([np.zeros(0, np.float32), *(chunk.mono() for chunk in decode(source))])
 
 
 def _nameless(path: Path) -> BinaryIO:

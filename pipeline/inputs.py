@@ -15,6 +15,7 @@ from pipeline.manifests import read_responses
 from pipeline.matching import Match, match_names
 from pipeline.prompts import read_questions
 from pipeline.responses import Question, Response, unnamed
+from pipeline.spans import settle_times
 from pipeline.tables import Row, Table, read_table
 from runtime.errors import OfftopicError
 
@@ -69,7 +70,7 @@ def _questions(table: Table | None, prompt: str | None) -> dict[str, Question]:
 
 
 def _from_manifest(path: Path, questions: dict[str, Question]) -> Inputs:
-    table = read_table(path, ["file", "transcript"])
+    table = settle_times(read_table(path, ["file", "transcript"]))
     if "prompt" not in table.columns and not questions:
         raise OfftopicError(f"{path} has no prompt column; add one, or give a prompts file or --prompt")
     if not {"prompt", "prompt_id"} & table.columns.keys() and len(questions) > 1:

@@ -11,6 +11,7 @@ from pipeline.folders import without_extension
 from pipeline.manifests import read_responses
 from pipeline.prompts import read_questions
 from pipeline.responses import Response
+from pipeline.spans import settle_times
 from pipeline.tables import Row, Table
 
 
@@ -40,7 +41,7 @@ def read_listing(folder: Path, files: list[str], table: Table) -> list[Response]
         rows.append(Row(row.line, {**first.cells, "sample_answer": row["sample_answer"]}) if adds_sample else row)
         is_response.append(not adds_sample)
     questions = read_questions(replace(table, rows=[row for row in rows if row["prompt"]]))
-    responses = read_responses(replace(table, rows=list(compress(rows, is_response))), questions, find)
+    responses = read_responses(settle_times(replace(table, rows=list(compress(rows, is_response)))), questions, find)
     listed = {os.path.abspath(path) for r in responses if r.recording and isinstance(path := r.recording.source, Path)}
     return responses + [
         Response(file, None, file=file, error=f"{table.path.name} gives no prompt for this file; add a row for it")

@@ -9,7 +9,7 @@ from detector.text import has_words
 from pipeline.prompts import question_id, question_of, same_wording
 from pipeline.responses import Question, Response, unnamed
 from pipeline.results import COLUMNS
-from pipeline.spans import check_headings, read_span, settle_spans
+from pipeline.spans import read_span
 from pipeline.tables import Row, Table
 
 _CONSUMED = {"id", "file", "candidate", "prompt_id", "prompt", "transcript"}
@@ -18,7 +18,6 @@ _STANDARD = {"session", "start", "end", "channel", "reference", "label"}
 
 def read_responses(table: Table, questions: dict[str, Question], find: Callable[[str], Path]) -> list[Response]:
     """`questions` are those given beside the manifest, and `find` turns a `file` cell into a path."""
-    check_headings(table)
     headings, asked = _passed_through(table), _questions(table, questions)
     commas = any("," in row["start"] + row["end"] for row in table.rows)
     responses = []
@@ -47,8 +46,7 @@ def read_responses(table: Table, questions: dict[str, Question], find: Callable[
         except ValueError as error:
             response = replace(response, error=f"line {row.line}: {error}")
         responses.append(response)
-    spans = settle_spans(table, {place: r.recording for place, r in enumerate(responses) if r.recording})
-    return [replace(response, recording=spans.get(place)) for place, response in enumerate(responses)]
+    return responses
 
 
 def _passed_through(table: Table) -> dict[str, str]:
@@ -81,8 +79,10 @@ def _ids(table: Table, questions: Sequence[Question | None]) -> list[str]:
 def _names(row: Row, question: Question | None) -> list[str]:
     if not (owner := row["file"] or row["candidate"]):
         return []
-    answer = f"{owner}#{question.id if question else row['prompt_id']}"
-    return [name for name in (row["file"], answer, row["start"] and f"{answer}@{row['start']}") if name]
+    prompt = question.id if question and (row["prompt_id"] or row["prompt"]) else row["prompt_id"]
+    answer = f"{owner}#{prompt}" if prompt else owner
+    parts = row["start"] and f"{answer}@{row['start']}", row["channel"] and f"{answer} channel {row['channel']}"
+    return [name for name in dict.fromkeys((row["file"], answer, *parts)) if name]
 
 
 def _questions(table: Table, given: dict[str, Question]) -> list[Question | None]:

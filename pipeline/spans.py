@@ -4,7 +4,6 @@ import math
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,39 +12,64 @@ from pipeline.tables import Row, Table
 from runtime.errors import OfftopicError
 
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):(?=[0-5]\d(?!\d)))?(\d+(?:[.,]\d*)?|\.\d+)\s*s?")
-_LIKE_A_TIME = re.compile(r"(start|begin|end|stop)(s|time|_.*|\(.*)?|from|to|onset|offset")
+_LIKE_A_START = re.compile(r"(start|begin)(s|time|_.*|\(.*)|begin|from|onset")
+_LIKE_AN_END = re.compile(r"(end|stop|duration)(s|time|_.*|\(.*)|stop|duration|to|offset")
 
 
-def check_headings(table: Table) -> None:
-    """Under another heading the times would pass through, and each answer would be scored on its whole file."""
-    for key in (key for key in table.columns if key not in ("start", "end") and _LIKE_A_TIME.fullmatch(key)):
-        first: dict[str, str] = {}
-        for row in table.rows:
-            untimed = row["file"] and not (row["transcript"] or row["start"] or row["end"])
-            if untimed and first.setdefault(row["file"], row[key]) != row[key]:
-                raise table.error(
-                    row,
-                    f"{row['file']} is listed again with another {table.columns[key]}; "
-                    "to cut it into answers, name the columns start and end, or else give this one another name",
-                )
-
-
-def settle_spans(table: Table, recordings: Mapping[int, Recording]) -> dict[int, Recording]:
-    """An answer with a start and no end lasts until the next start on its channel. Keys are places in the table."""
-    lengths = [part.end - part.start for part in recordings.values() if part.end is not None]
-    if len(lengths) > 1 and max(lengths) < 1:
+def settle_times(table: Table) -> Table:
+    """Refuses times that would be misread, and ends an answer that has no end at the next start on its channel."""
+    heard = [row for row in table.rows if row["file"] and not row["transcript"]]
+    tracks = defaultdict(list)
+    for row in heard:
+        tracks[row["file"], row["channel"].lower()].append(row)
+    ends = {}
+    for track in tracks.values():
+        _check_headings(table, track)
+        ends |= _missing_ends(table, track)
+    if len(heard) > 1 and all(map(_is_a_moment, heard)):
         raise OfftopicError(
             f"by its times, no answer in {table.path} lasts a second; write seconds (75) or mm:ss (1:15)"
         )
-    starts = defaultdict(list)
-    for part in sorted(recordings.values(), key=lambda part: part.start):
-        starts[part.source, part.channel].append(part.start)
-    settled = dict(recordings)
-    for place, part in recordings.items():
-        own = starts[part.source, part.channel]
-        if table.rows[place]["start"] and part.end is None and (following := bisect_right(own, part.start)) < len(own):
-            settled[place] = replace(part, end=own[following])
-    return settled
+    rows = [Row(row.line, {**row.cells, "end": ends[row.line]}) if row.line in ends else row for row in table.rows]
+    return replace(table, columns={**table.columns, "end": "end"}, rows=rows) if ends else table
+
+
+def _check_headings(table: Table, track: list[Row]) -> None:
+    """Under another heading the times would pass through, and an answer would be scored with those around it."""
+    for key, heading in table.columns.items():
+        if _LIKE_A_START.fullmatch(key) or _LIKE_AN_END.fullmatch(key):
+            timed = [row for row in track if _TIME.fullmatch(row[key]) and not row["end"]]
+            cuts = len({row[key] for row in timed if not row["start"]}) > 1
+            if cuts or (_LIKE_AN_END.fullmatch(key) and any(row["start"] for row in timed)):
+                raise table.error(
+                    timed[-1],
+                    f"{heading} seems to cut {track[0]['file']} into answers; "
+                    "name the columns start and end, or else give this one another name",
+                )
+
+
+def _missing_ends(table: Table, track: list[Row]) -> dict[int, str]:
+    """By line, as the next row writes its start."""
+    started = [row for row in track if row["start"]]
+    starts, unreadable = {}, []
+    for row in started:
+        try:
+            starts[row.line] = _seconds(row, "start") or 0.0
+        except ValueError as error:
+            unreadable.append(table.error(row, f"{error}; the answer before it has no end of its own"))
+    ordered = sorted((row for row in started if row.line in starts), key=lambda row: starts[row.line])
+    endless, times = [row for row in ordered if not row["end"]], sorted(starts.values())
+    if endless and unreadable:
+        raise unreadable[0]
+    following = {row.line: bisect_right(times, starts[row.line]) for row in endless}
+    return {line: ordered[place]["start"] for line, place in following.items() if place < len(ordered)}
+
+
+def _is_a_moment(row: Row) -> bool:
+    try:
+        return 0 < (_seconds(row, "end") or math.inf) - (_seconds(row, "start") or 0) < 1
+    except ValueError:
+        return False
 
 
 def read_span(row: Row, path: Path, decimal_commas: bool) -> Recording:

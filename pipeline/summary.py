@@ -30,8 +30,8 @@ def plan(responses: Sequence[Response]) -> Iterator[str]:
 def _part(recording: Recording | None) -> str:
     if recording is None:
         return ""
-    end = "the end" if recording.end is None else f"{recording.end:g} s"
-    span = f", from {recording.start:g} s to {end}" if recording.start or recording.end else ""
+    end = "the end" if recording.end is None else f"{recording.end:.10g} s"
+    span = f", from {recording.start:.10g} s to {end}" if recording.start or recording.end else ""
     return span + (f", channel {recording.channel}" if recording.channel else "")
 
 

@@ -1,11 +1,8 @@
 """Reads tables as people and spreadsheets save them, and writes CSV that a spreadsheet cannot mistake for formulas."""
 
 import csv
-import gzip
 import io
-import json
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -80,15 +77,11 @@ def read_text(path: Path) -> str:
 
 def _read_bytes(path: Path) -> bytes:
     try:
-        _check_size(path, path.stat().st_size)
+        if path.stat().st_size > MAX_MEGABYTES * 2**20:
+            raise OfftopicError(f"{path} is larger than the limit of {MAX_MEGABYTES} MB; split it")
         return path.read_bytes()
     except OSError as error:
         raise OfftopicError(f"cannot read {path}: {error.strerror}") from error
-
-
-def _check_size(path: Path, size: int) -> None:
-    if size > MAX_MEGABYTES * 2**20:
-        raise OfftopicError(f"{path} is larger than the limit of {MAX_MEGABYTES} MB; split it")
 
 
 def _decode(data: bytes) -> str:
@@ -96,30 +89,12 @@ def _decode(data: bytes) -> str:
 
 
 def _readings(path: Path, data: bytes) -> list[Callable[[], Lines]]:
-    if path.name.lower().endswith((".jsonl", ".jsonl.gz")):
-        return [partial(iter, _json_lines(path, data))]
     if data.startswith(b"PK\x03\x04"):
         from pipeline.workbooks import read_sheets
 
         return [partial(enumerate, sheet, 1) for sheet in read_sheets(path, data)]
     text = _decode(data)
     return [partial(_csv_lines, path, text, delimiter) for delimiter in ",;\t|"]
-
-
-def _json_lines(path: Path, data: bytes) -> list[tuple[int, list[str]]]:
-    """The keys of all the records are the headings."""
-    try:
-        if path.suffix.lower() == ".gz":
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_MEGABYTES * 2**20 + 1)
-            _check_size(path, len(data))
-        records = {number: json.loads(line) for number, line in enumerate(data.splitlines(), 1) if line.strip()}
-        keys = list({key: None for record in records.values() for key in record})
-        rows = [
-            (n, ["" if (v := record.get(key)) is None else str(v) for key in keys]) for n, record in records.items()
-        ]
-    except (OSError, EOFError, zlib.error, ValueError, TypeError, AttributeError) as error:
-        raise OfftopicError(f"cannot read {path} as JSON lines: {error}") from error
-    return [(0, keys), *rows]
 
 
 def _csv_lines(path: Path, text: str, delimiter: str) -> Lines:

@@ -5,7 +5,7 @@ from pathlib import Path
 from detector.text import has_words
 from detector.training.pairs import Pair
 from pipeline.labels import read_label
-from pipeline.tables import read_table
+from pipeline.training_tables import read_training_table
 from pipeline.verdicts import Status
 from runtime.errors import OfftopicError
 
@@ -18,7 +18,7 @@ def read_pairs(path: Path, needs_speakers: bool = False) -> list[Pair]:
 
     So are those whose `standalone` is false, which marks a question that makes sense only in its conversation.
     """
-    table = read_table(path, ["prompt"], ["response", "transcript"])
+    table = read_training_table(path, ["prompt"], ["response", "transcript"])
     pairs: dict[tuple[str, str], Pair] = {}
     for row in table.rows:
         label, response = read_label(table, row), row["response"] or row["transcript"]

@@ -12,7 +12,8 @@ from pipeline.evaluation.detection import Case, Detection, measure_detection
 from pipeline.labels import read_label
 from pipeline.responses import MISMATCH_OF
 from pipeline.results import Run
-from pipeline.tables import Row, read_table
+from pipeline.tables import Row
+from pipeline.training_tables import read_training_table
 from pipeline.verdicts import Status
 from runtime.errors import OfftopicError
 
@@ -137,7 +138,7 @@ def _column(run: Run, name: str) -> str:
 def _seen(run: Run, path: Path | None) -> Callable[[Row], str]:
     """By a table of the training prompts, whatever their case and punctuation, or else by the `seen` column."""
     if path:
-        trained = {normalise(row["prompt"]).words for row in read_table(path, ["prompt"]).rows}
+        trained = {normalise(row["prompt"]).words for row in read_training_table(path, ["prompt"]).rows}
         known = {name for name, prompt in run.prompts.items() if normalise(prompt.text).words in trained}
         return lambda row: ("seen" if row["prompt_id"] in known else "unseen") if row["prompt_id"] else BLANK
 

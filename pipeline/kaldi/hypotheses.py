@@ -41,7 +41,9 @@ def read_hypotheses(path: Path, segments: Mapping[str, Segment]) -> dict[str, st
     for words in timed.values():
         words.sort(key=lambda word: word[0])
     texts, channels = {}, {side for _, side in timed if side}
-    sides = {segment.side for segment in segments.values() if (segment.file, "") in timed}
+    sides = {
+        segment.side for name, segment in segments.items() if (segment.file, "") in timed and (name, "") not in timed
+    }
     if sides and channels.isdisjoint(sides):
         raise OfftopicError(
             f"{path} calls its channels {', '.join(sorted(channels))}, but reco2file_and_channel calls them "

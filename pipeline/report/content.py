@@ -14,7 +14,6 @@ from pipeline.verdicts import Status, Verdict
 from pipeline.workspace import fingerprint
 from runtime.arrays import Floats
 
-_FORMAT = 1
 _URGENCY = (Status.OFF_TOPIC, Status.PROMPT_ECHO, Status.NOT_ENGLISH, Status.UNCLEAR, Status.TOO_SHORT)
 
 
@@ -39,7 +38,6 @@ def page_content(
         return index not in doubtful, rank if verdicts[index].flagged else len(Status), margin(verdicts[index]) or 0
 
     return {
-        "format": _FORMAT,
         "title": title,
         "queue": sorted(range(len(verdicts)), key=urgency),
         "answers": [

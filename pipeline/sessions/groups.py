@@ -13,6 +13,8 @@ NOT_FOUND = "the question was not found in the recording"
 _MOST = 0.6
 _FEW_SESSIONS = 3
 
+_Owner = tuple[str, str]  # session, candidate
+
 
 @dataclass(frozen=True)
 class Session:
@@ -26,7 +28,7 @@ class Session:
 
 def group_sessions(verdicts: Sequence[Verdict]) -> list[Session]:
     """Answers that name nobody are one session only if they could be: when no prompt is answered twice."""
-    groups: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    groups: dict[_Owner, dict[str, int]] = defaultdict(dict)
     answers = {index: verdict.response for index, verdict in enumerate(verdicts) if not verdict.response.is_mismatch}
     for (index, response), owner in zip(answers.items(), _owners([*answers.values()]), strict=True):
         groups[owner].setdefault(response.id, index)
@@ -58,12 +60,10 @@ def is_form(questions: Sequence[Question], sessions: Sequence[Session], listed: 
     return max(counts) == len(questions) or (listed and len(sessions) <= _FEW_SESSIONS)
 
 
-def _owners(responses: Sequence[Response]) -> Iterator[tuple[str, str]]:
-    """Each answer's session and candidate, as first spelt. An unnamed part of a file is its sole named owner's."""
-    spellings: dict[tuple[str, ...], tuple[str, str]] = {}
-    owners = [
-        spellings.setdefault(tuple(map(_folded, own)), own) for own in ((r.session, r.candidate) for r in responses)
-    ]
+def _owners(responses: Sequence[Response]) -> Iterator[_Owner]:
+    """Each answer's session and candidate. An unnamed part of a file belongs to that file's sole named owner."""
+    usual = _usual_spellings(responses)
+    owners = [usual[response.session, response.candidate] for response in responses]
     named = defaultdict(set)
     for response, owner in zip(responses, owners, strict=True):
         if any(owner):
@@ -73,6 +73,19 @@ def _owners(responses: Sequence[Response]) -> Iterator[tuple[str, str]]:
         if not any(owner) and part and (part.start or part.end is not None):
             owner = min(others) if len(others) == 1 else (response.file, "")
         yield owner
+
+
+def _usual_spellings(responses: Sequence[Response]) -> dict[_Owner, _Owner]:
+    """Names that differ in case or spacing are one person's, unless both answer a prompt, as two people's ids would."""
+    answered: dict[tuple[str, ...], dict[_Owner, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for response in responses:
+        owner = response.session, response.candidate
+        answered[tuple(map(_folded, owner))][owner].update([response.question.id] if response.question else [])
+    usual = {}
+    for alike in answered.values():
+        apart = len(set().union(*alike.values())) < sum(map(len, alike.values()))
+        usual |= {owner: owner if apart else next(iter(alike)) for owner in alike}
+    return usual
 
 
 def _folded(name: str) -> str:

@@ -59,6 +59,6 @@ def test_decisions_merge_into_an_unlabelled_run_which_gives_an_estimate(past, wr
     decisions = write_csv("decisions.csv", ["id", "label"], ["c0", "on_topic"], ["t0", "off_topic"])
     calibrate.main([*past(""), "0.2", "--decisions", str(decisions)])
     shown = capsys.readouterr().out
-    assert "2 of 24 answers were reviewed" in shown
+    assert "2 of 24 answers have a reviewer's label" in shown
     assert "22 answers have no label, so this is an estimate" in shown
     assert sum(entry["answers"] for entry in json.loads((tmp_path / "calibration.json").read_text())["entries"]) > 20

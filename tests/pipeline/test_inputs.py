@@ -114,11 +114,20 @@ def test_an_answer_with_no_end_lasts_until_the_next_on_its_channel(touch, write_
     rows = [["a.wav", "q2", 20, 1], ["a.wav", "q1", 5, 1], ["a.wav", "q1", 9, 2], ["a.wav", "q1", "", 1]]
     responses = read_inputs(write_csv("m.csv", ["file", "prompt_id", "start", "channel"], *rows), prompts).responses
     assert [response.recording.end for response in responses] == [None, 20, None, None]
+    assert responses[1].columns["end"] == "20"
+    with pytest.raises(OfftopicError, match=r"line 2: the start .* has no end"):
+        read_inputs(
+            write_csv("m.csv", ["file", "prompt_id", "start", "channel"], ["a.wav", "q2", "2o", 1], rows[1]), prompts
+        )
 
 
 @pytest.mark.parametrize(
     ("headings", "message"),
-    [(["Start time", "End time"], "name the columns start and end"), (["start", "end"], "no answer .* lasts a second")],
+    [
+        (["Start time", "End time"], "name the columns start and end"),
+        (["start", "duration"], "duration seems to cut"),
+        (["start", "end"], "no answer .* lasts a second"),
+    ],
 )
 def test_times_that_would_be_misread_stop_the_run(headings, message, write_csv, prompts):
     rows = [["a.wav", "q1", "0.06", "0.15"], ["a.wav", "q2", "0.19", "0.28"]]

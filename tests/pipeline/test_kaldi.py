@@ -99,6 +99,11 @@ def test_a_ctm_may_name_the_recording_or_its_file_and_channel(ctm, data, prompts
         read_inputs(data, prompts, None, hypotheses)
 
 
+def test_an_end_of_minus_one_is_the_end_of_the_recording(data, prompts):
+    (data / "segments").write_text("ana-q1 call 0.0 -1\nana-q2 call 4.0 6.0\n")
+    assert [response.recording.end for response in read_inputs(data, prompts).responses] == [None, 6]
+
+
 def test_a_data_directory_in_and_kaldi_files_out(data, prompts, tmp_path, speak, read_csv):
     wave = np.zeros((2, 8 * RATE), np.float32)
     for channel, second, text in ((0, 1, "this is the examiner"), (1, 1, COOK), (1, 5, TRIP)):

@@ -143,7 +143,7 @@ def test_decisions_survive_a_reload_and_merge_into_the_run(page, tmp_path):
     assert '"\'=1+1"' in (tmp_path / "decisions.csv").read_text("utf-8")
     (tmp_path / "results.csv").write_bytes(format_results(verdicts))
     (tmp_path / "run.json").write_bytes(format_run({}, verdicts))
-    run = merge_decisions(read_run(tmp_path), tmp_path / "decisions.csv")
+    run = merge_decisions(read_run(tmp_path), [tmp_path / "decisions.csv"])
     labels = [row["label"] for row in run.table.rows]
     assert labels == ["off_topic", "on_topic", "off_topic", "off_topic", "on_topic", "", ""]
 

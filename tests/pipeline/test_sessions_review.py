@@ -39,6 +39,7 @@ def speech(random, words=60):
 def test_one_candidate_spelt_two_ways_has_one_session():
     (only,) = group_sessions([answer("Ben Lee", TOWN), answer("ben  lee", MEAL)])
     assert (only.candidate, only.answers) == ("Ben Lee", [0, 1])
+    assert len(group_sessions([answer("aB3x", TOWN), answer("Ab3X", TOWN)])) == 2
 
 
 def test_unnamed_parts_of_a_recording_belong_to_its_one_named_candidate():

@@ -1,6 +1,5 @@
 import csv
 import datetime
-import gzip
 import io
 
 import pytest
@@ -70,16 +69,3 @@ def test_an_ambiguous_table_is_refused_with_its_cause(tmp_path, text, message):
     (tmp_path / "prompts.csv").write_text(text)
     with pytest.raises(OfftopicError, match=message):
         read(tmp_path / "prompts.csv")
-
-
-@pytest.mark.parametrize(("name", "pack"), [("pairs.jsonl", bytes), ("pairs.jsonl.gz", gzip.compress)])
-def test_json_lines_are_a_table(name, pack, tmp_path):
-    (path := tmp_path / name).write_bytes(pack(b'{"Prompt": "Why?", "level": 3}\n\n{"Prompt": "How?", "note": null}\n'))
-    rows = read_table(path, ["prompt"]).rows
-    assert [(row.line, row["prompt"], row["level"], row["note"]) for row in rows] == [
-        (1, "Why?", "3", ""),
-        (3, "How?", "", ""),
-    ]
-    path.write_bytes(pack(b'["Why?"]'))
-    with pytest.raises(OfftopicError, match="as JSON lines"):
-        read_table(path, ["prompt"])
