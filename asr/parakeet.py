@@ -15,7 +15,6 @@ from transformers import ParakeetFeatureExtractor, ParakeetForCTC
 from asr.audio import RATE
 from asr.ctc import PIECE_SECONDS
 from asr.ctc_network import CtcNetwork, linear_from, standardise, within
-from asr.pruning import prune, read_idle
 from runtime.export import quantise
 
 
@@ -23,7 +22,7 @@ class Parakeet(CtcNetwork):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         model: Any = ParakeetForCTC.from_pretrained(folder, dtype=torch.float32, use_safetensors=True)
-        self._folder, encoder = folder, model.encoder
+        encoder = model.encoder
         self.features = _LogMel(ParakeetFeatureExtractor.from_pretrained(folder))
         longest = PIECE_SECONDS * RATE // self.features.hop // encoder.config.subsampling_factor + 2
         with torch.no_grad():
@@ -33,17 +32,7 @@ class Parakeet(CtcNetwork):
             self.blocks = nn.ModuleList(_Block(layer, positions) for layer in encoder.layers)
             self.head = linear_from(model.ctc_head.weight[..., 0], model.ctc_head.bias)
 
-    def feed_forwards(self) -> list[nn.Sequential]:
-        return [
-            module
-            for block in self.blocks.children()
-            for module in block.children()
-            if isinstance(module, nn.Sequential)
-        ]
-
     def quantise(self) -> None:
-        for module, idle in zip(self.feed_forwards(), read_idle(self._folder), strict=False):
-            prune(module, idle)
         quantise(self)
 
     def forward(self, waves: Tensor, lengths: Tensor | None = None) -> Tensor:
@@ -147,7 +136,7 @@ class _Convolution(nn.Module):
         return self.out(functional.silu(image.permute(0, 2, 3, 1)).flatten(1, 2))
 
 
-def _feed_forward(norm: nn.Module, source: Any) -> nn.Sequential:
+def _feed_forward(norm: nn.Module, source: Any) -> nn.Module:
     return nn.Sequential(norm, source.linear1, nn.SiLU(), _scaled(source.linear2, 0.5))
 
 

@@ -20,7 +20,7 @@ from runtime.device import core_count
 from runtime.hub import ModelFiles
 
 # Raise this when a change to `asr` changes transcripts, so that stored ones are not taken for current.
-_VERSION = 3
+_VERSION = 2
 
 
 def settings_key(files: ModelFiles, device: str) -> str:

@@ -12,7 +12,7 @@ from runtime.arrays import Floats
 from runtime.errors import OfftopicError
 
 # Part of every cache key. Raise it when a change to an exported network, or to the exporter, changes the graph.
-_EXPORT_VERSION = 2
+_EXPORT_VERSION = 1
 _PROVIDERS = ["CPUExecutionProvider"]
 _SLOWER_FUSIONS = ["SkipLayerNormFusion"]
 

@@ -7,12 +7,8 @@ import transformers
 
 from asr.audio import RATE
 from asr.ctc_torch import TorchEngine
-from asr.parakeet import Parakeet
-from asr.pruning import format_idle, prune, read_idle
 from asr.whisper import WhisperRecogniser
 from asr.whisper_torch import TorchWhisper
-from pipeline.defaults import ASR
-from recipes.pruning import find_idle
 from runtime.hub import locate
 
 WAVES = [np.random.default_rng(n).normal(0, 0.1, n * 512).astype(np.float32) for n in (90, 31, 57)]
@@ -47,28 +43,6 @@ def test_a_padded_batch_equals_the_stock_model_on_each_wave_alone(make, device, 
             stock = model(**extractor(wave, sampling_rate=RATE, return_tensors="pt")).logits[0].log_softmax(1)
         assert len(stock) - len(ours) in (0, 1)  # transformers leaves a frame of padding at some lengths
         np.testing.assert_allclose(ours, stock[: len(ours)], atol=2e-3 if device == "cpu" else 0.2)
-
-
-def test_constant_neurons_are_found_and_pruned_with_no_effect(tmp_path):
-    torch.manual_seed(0)
-    model, extractor = tiny_parakeet()
-    with torch.no_grad():
-        constant = model.encoder.layers[1].feed_forward1.linear1
-        constant.weight[::2], constant.bias[::2] = 0, 1.5
-    model.save_pretrained(tmp_path)
-    extractor.save_pretrained(tmp_path)
-    wave, network = torch.from_numpy(WAVES[0])[None], Parakeet(tmp_path).eval()
-    (tmp_path / "idle").write_bytes(format_idle(tmp_path, find_idle(Parakeet(tmp_path).eval(), WAVES[1:], 0.01)))
-    found, before = read_idle(tmp_path, tmp_path / "idle"), network(wave)
-    assert [sorted(idle.neurons.tolist()) for idle in found] == [[], [], [*range(0, 64, 2)], []]
-    prune(network.feed_forwards()[2], found[2])
-    assert network.blocks[1].first[1].out_features == 32
-    torch.testing.assert_close(network(wave), before, atol=2e-3, rtol=0)
-
-
-def test_the_shipped_idle_neurons_are_those_of_the_default_weights_alone():
-    assert len(read_idle(locate(ASR).folder)) == 48
-    assert read_idle(locate("openai/whisper-tiny").folder) == []
 
 
 @pytest.mark.parametrize("device", DEVICES)
