@@ -22,7 +22,7 @@ def settle_times(table: Table) -> Table:
     tracks = defaultdict(list)
     for row in heard:
         tracks[row["file"], row["channel"].lower()].append(row)
-    ends = {}
+    ends: dict[int, str] = {}
     for track in tracks.values():
         _check_headings(table, track)
         ends |= _missing_ends(table, track)

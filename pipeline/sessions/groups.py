@@ -81,7 +81,7 @@ def _usual_spellings(responses: Sequence[Response]) -> dict[_Owner, _Owner]:
     for response in responses:
         owner = response.session, response.candidate
         answered[tuple(map(_folded, owner))][owner].update([response.question.id] if response.question else [])
-    usual = {}
+    usual: dict[_Owner, _Owner] = {}
     for alike in answered.values():
         apart = len(set().union(*alike.values())) < sum(map(len, alike.values()))
         usual |= {owner: owner if apart else next(iter(alike)) for owner in alike}

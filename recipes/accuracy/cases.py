@@ -36,6 +36,7 @@ def behaviours(items: list[Item]) -> dict[str, list[Item]]:
         "the prompt, then another speech": [replace(i, text=f"{i.prompt.text} {i.text}") for i in speeches],
         "one on-topic sentence, then another speech": [replace(item, text=opened(item)) for item in speeches],
         "honest, first 3 to 10 words": [Item(*pair, True) for pair in openings(honest_pairs(honest), Random(1))],
+        "40 words drawn at random": [replace(item, text=" ".join(random.choices(vocabulary, k=40))) for item in some],
     }
 
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from detector.metrics import Scores, prompt_recalls, recall_at
+from detector.metrics import Scores, prompt_recalls, ratio, recall_at
+from pipeline.evaluation.intervals import Estimate, bootstrap
 from recipes.suites import Item
 
 Suites = dict[str, list[Item]]
@@ -23,13 +24,16 @@ def headline(items: Sequence[Item], scores: Scores) -> list[float]:
     return [recalls(items, scores).mean(), 100 * recall_at(labels(items), scores, 0.01), _accuracy(items, scores)]
 
 
-def aor_gain(suites: Suites, one: Scored, other: Scored) -> tuple[float, float, float]:
-    """The mean AOR of `one` less that of `other`, and its 95% interval by a paired bootstrap over prompts."""
-    random = np.random.default_rng(0)
-    gains = [recalls(items, one[name]) - recalls(items, other[name]) for name, items in suites.items()]
-    resampled = np.mean([random.choice(gain, (5_000, len(gain))).mean(1) for gain in gains], 0)
-    low, high = np.quantile(resampled, [0.025, 0.975])
-    return float(np.mean([gain.mean() for gain in gains])), low, high
+def aor_gain(suites: Suites, one: Scored, other: Scored) -> Estimate:
+    """The mean AOR of `one` less that of `other`, with its interval by a paired bootstrap over prompts."""
+    gains = [(recalls(items, one[name]) - recalls(items, other[name])) / 100 for name, items in suites.items()]
+    edges = np.cumsum([*map(len, gains)])
+
+    def measure(draws: Scores) -> dict[str, Scores]:
+        by_suite = zip(np.split(draws, edges[:-1], 1), gains, strict=True)
+        return {"gain": np.mean([ratio(drawn @ gain, drawn.sum(1)) for drawn, gain in by_suite], 0)}
+
+    return bootstrap(measure, edges[-1], edges[-1])["gain"]
 
 
 def labels(items: Sequence[Item]) -> NDArray[np.bool_]:

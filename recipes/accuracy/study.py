@@ -83,7 +83,7 @@ def study(screener: Screener, suites: Suites) -> Iterator[str]:
             for name, items in suites.items()
         ),
     )
-    statuses = (Status.ON_TOPIC, Status.OFF_TOPIC, Status.PROMPT_ECHO)
+    statuses = (Status.ON_TOPIC, Status.OFF_TOPIC, Status.PROMPT_ECHO, Status.UNCLEAR)
     yield from table(
         "case | " + " | ".join(statuses),
         (
@@ -129,7 +129,7 @@ def _comparison(suites: Suites, results: _Results, peer: Scored) -> Iterator[str
             [
                 name,
                 *np.mean([headline(items, scores[suite]) for suite, items in suites.items()], 0),
-                "{:+.1f} ({:+.1f} to {:+.1f})".format(*aor_gain(suites, scores, full)),
+                aor_gain(suites, scores, full),
             ]
             for name, scores in systems.items()
         ),
