@@ -1,6 +1,5 @@
 """Recordings, and the chunks of sound that they decode to."""
 
-import hashlib
 import io
 import wave
 from collections import defaultdict
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from runtime.errors import OfftopicError
+from runtime.files import sha256
 
 RATE = 16_000
 MAX_HOURS = 4
@@ -78,13 +78,10 @@ def by_file(recordings: Iterable[Recording]) -> dict[Source, list[Recording]]:
 
 def digest(source: Source) -> str:
     """Identifies audio by its content."""
-    if isinstance(source, bytes):
-        return hashlib.sha256(source).hexdigest()
-    if not source.is_file():
+    if isinstance(source, Path) and not source.is_file():
         raise AudioError(f"there is no file at {source}")
     try:
-        with source.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256(source)
     except OSError as error:
         raise AudioError(f"cannot read the file: {error.strerror}") from error
 

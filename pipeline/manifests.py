@@ -104,14 +104,11 @@ def _questions(table: Table, given: dict[str, Question]) -> list[Question | None
             return question
         if not (row["prompt_id"] or row["prompt"]):
             return sole
-        if sole and sole == unnamed(sole.prompt) and not row["prompt"] and row["prompt_id"] not in own:
-            return replace(sole, id=row["prompt_id"])  # a question with no id of its own is one for all the rows
-        if (
-            not row["prompt"]
-            and row["prompt_id"] not in own
-            and len(alike := by_case[row["prompt_id"].casefold()]) == 1
-        ):
-            return alike[0]
+        if not row["prompt"] and row["prompt_id"] not in own:
+            if sole and sole == unnamed(sole.prompt):
+                return replace(sole, id=row["prompt_id"])  # a question with no id of its own is one for all the rows
+            if len(alike := by_case[row["prompt_id"].casefold()]) == 1:
+                return alike[0]
         if question := by_wording.get(tuple(row["prompt"].split())):
             return replace(question, id=row["prompt_id"] or question.id)
         return own.get(question_id(row))

@@ -3,9 +3,8 @@
 from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from asr.audio import digest
 from runtime.errors import OfftopicError
-from runtime.files import write_atomically
+from runtime.files import sha256, write_atomically
 
 _RECORD = ".written"
 
@@ -62,4 +61,4 @@ def check_unedited(paths: Iterable[Path], ours: Container[str], option: str = "-
 
 
 def content_hash(content: bytes | Path) -> str:
-    return digest(content)[:32]
+    return sha256(content)[:32]

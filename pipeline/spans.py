@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 
 from asr.audio import MAX_HOURS, Recording
@@ -22,9 +23,11 @@ def settle_times(table: Table) -> Table:
     tracks = defaultdict(list)
     for row in heard:
         tracks[row["file"], row["channel"].lower()].append(row)
+    suspects = [key for key in table.columns if _LIKE_A_START.fullmatch(key) or _LIKE_AN_END.fullmatch(key)]
     ends: dict[int, str] = {}
     for track in tracks.values():
-        _check_headings(table, track)
+        for key in suspects:
+            _check_heading(table, key, track)
         ends |= _missing_ends(table, track)
     if len(heard) > 1 and all(map(_is_a_moment, heard)):
         raise OfftopicError(
@@ -34,35 +37,31 @@ def settle_times(table: Table) -> Table:
     return replace(table, columns={**table.columns, "end": "end"}, rows=rows) if ends else table
 
 
-def _check_headings(table: Table, track: list[Row]) -> None:
+def _check_heading(table: Table, key: str, track: list[Row]) -> None:
     """Under another heading the times would pass through, and an answer would be scored with those around it."""
-    for key, heading in table.columns.items():
-        if _LIKE_A_START.fullmatch(key) or _LIKE_AN_END.fullmatch(key):
-            timed = [row for row in track if _TIME.fullmatch(row[key]) and not row["end"]]
-            cuts = len({row[key] for row in timed if not row["start"]}) > 1
-            if cuts or (_LIKE_AN_END.fullmatch(key) and any(row["start"] for row in timed)):
-                raise table.error(
-                    timed[-1],
-                    f"{heading} seems to cut {track[0]['file']} into answers; "
-                    "name the columns start and end, or else give this one another name",
-                )
+    timed = [row for row in track if _TIME.fullmatch(row[key]) and not row["end"]]
+    cuts = len({row[key] for row in timed if not row["start"]}) > 1
+    if cuts or (any(row["start"] for row in timed) and _LIKE_AN_END.fullmatch(key)):
+        raise table.error(
+            timed[-1],
+            f"{table.columns[key]} seems to cut {track[0]['file']} into answers; "
+            "name the columns start and end, or else give this one another name",
+        )
 
 
 def _missing_ends(table: Table, track: list[Row]) -> dict[int, str]:
     """By line, as the next row writes its start."""
-    started = [row for row in track if row["start"]]
-    starts, unreadable = {}, []
-    for row in started:
+    starts, unreadable = [], []
+    for row in (row for row in track if row["start"]):
         try:
-            starts[row.line] = _seconds(row, "start") or 0.0
+            starts.append((_seconds(row, "start") or 0.0, row))
         except ValueError as error:
             unreadable.append(table.error(row, f"{error}; the answer before it has no end of its own"))
-    ordered = sorted((row for row in started if row.line in starts), key=lambda row: starts[row.line])
-    endless, times = [row for row in ordered if not row["end"]], sorted(starts.values())
-    if endless and unreadable:
+    starts.sort(key=itemgetter(0))
+    following = {row.line: bisect_right(starts, time, key=itemgetter(0)) for time, row in starts if not row["end"]}
+    if following and unreadable:
         raise unreadable[0]
-    following = {row.line: bisect_right(times, starts[row.line]) for row in endless}
-    return {line: ordered[place]["start"] for line, place in following.items() if place < len(ordered)}
+    return {line: starts[place][1]["start"] for line, place in following.items() if place < len(starts)}
 
 
 def _is_a_moment(row: Row) -> bool:

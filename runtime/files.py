@@ -1,5 +1,6 @@
 """Writes files whole or not at all, and names them."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -18,6 +19,14 @@ def write_atomically(contents: dict[Path, bytes]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def sha256(content: bytes | Path) -> str:
+    """A file is read a block at a time."""
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    with content.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def relative(path: Path, folder: Path) -> str:
